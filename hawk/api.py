@@ -1,0 +1,44 @@
+"""Run a process. Every interface comes through `run`."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from inspect import Parameter, Signature
+from pkgutil import resolve_name
+from typing import Any
+
+from hawk import catalogue
+from hawk.context import Context
+from hawk.result import Result
+
+
+def run(identifier: str, values: Mapping[str, Any], context: Context | None = None) -> Result:
+    process = catalogue.find(identifier)
+    options = process.options.parse(values)
+    finding = resolve_name(process.method)(options, context or Context())
+    return Result(process, options, finding)
+
+
+@cache
+def function_for(identifier: str) -> Callable[..., Result]:
+    """The process as a function with keyword arguments and help: `hawk.pcmci` and the others."""
+    process = catalogue.find(identifier)
+    inputs = process.options.inputs()
+
+    def function(**values: Any) -> Result:
+        return run(identifier, values)
+
+    parameters = [
+        Parameter(
+            item.name,
+            Parameter.KEYWORD_ONLY,
+            default=Parameter.empty if item.required else item.default,
+        )
+        for item in inputs
+    ]
+    function.__signature__ = Signature(parameters, return_annotation=Result)  # type: ignore[attr-defined]
+    function.__name__ = function.__qualname__ = identifier
+    function.__doc__ = "\n".join(
+        [process.question, "", process.abstract, "", "Parameters", "----------"]
+        + [f"{item.name} : {item.kind}\n    {item.description}" for item in inputs]
+    )
+    return function

@@ -1,0 +1,53 @@
+"""What `hawk run` shows on a terminal."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+
+from hawk.context import Context
+from hawk.declaration import CSV
+from hawk.result import Result
+from hawk.write.tables import readable
+
+_MOST_ROWS = 30
+
+
+@contextmanager
+def progress_bar() -> Iterator[Context]:
+    console = Console(stderr=True)
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    message = TextColumn("{task.description}", markup=False)
+    hidden = not console.is_terminal
+    with Progress(*columns, message, console=console, transient=True, disable=hidden) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield Context(lambda done, text: bar.update(task, completed=done, description=text))
+
+
+def print_finding(result: Result, output_dir: Path | None) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200  # a pipe has no edge to fold names at
+    console.print(_printable(result.summary), style="bold", soft_wrap=True)
+    for output in result.process.outputs:
+        if output.format == CSV and output.section == "finding":
+            headings, rows = readable(result.get(output.identifier), _MOST_ROWS)
+            columns = [Column(_printable(heading), overflow="fold") for heading in headings]
+            table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+            for row in rows:
+                table.add_row(*map(_printable, row))
+            if rows:
+                console.print(table)
+    for warning in result.finding.warnings:
+        console.print(f"Warning: {_printable(warning)}", style="yellow", soft_wrap=True)
+    if output_dir:
+        console.print(f"Outputs are in {output_dir}", soft_wrap=True)
+
+
+def _printable(text: str) -> str:
+    """Keep control characters in a column's name from steering the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

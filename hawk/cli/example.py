@@ -1,0 +1,23 @@
+"""`hawk example PROCESS FOLDER`: data to try a process on."""
+
+import shlex
+from pathlib import Path
+from pkgutil import resolve_name
+
+import click
+
+from hawk import catalogue
+from hawk.cli.run import flag
+
+
+@click.command()
+@click.argument("process", type=click.Choice(catalogue.identifiers()), metavar="PROCESS")
+@click.argument("folder", type=click.Path(file_okay=False, writable=True, path_type=Path))
+def example(process: str, folder: Path) -> None:
+    """Write example data with a known answer, and print the command that analyses them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    words = ["hawk", "run", process]
+    for name, value in resolve_name(catalogue.find(process).example)(folder).items():
+        for item in value if isinstance(value, list) else [value]:
+            words += [flag(name), str(item)]
+    click.echo(shlex.join([*words, "--output-dir", str(folder / "outputs")]))

@@ -1,0 +1,89 @@
+"""`hawk run PROCESS`: one subcommand for each process, with a flag for each option."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hawk import catalogue
+from hawk.errors import InputError
+
+if TYPE_CHECKING:
+    from hawk.options.base import Input
+
+
+class ProcessGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(catalogue.identifiers())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in catalogue.identifiers():
+            return None
+        process = catalogue.find(cmd_name)
+        outputs = [output.identifier for output in process.outputs]
+        return click.Command(
+            cmd_name,
+            short_help=process.question,
+            help=f"{process.question}\n\n{process.abstract}",
+            callback=partial(_run, cmd_name),
+            params=[
+                *map(_option, process.options.inputs()),
+                click.Option(
+                    ["-o", "--output-dir"],
+                    type=click.Path(file_okay=False, writable=True, path_type=Path),
+                    help="Write the outputs to this folder. Without it, only print the finding.",
+                ),
+                click.Option(
+                    ["--output", "outputs"],
+                    type=click.Choice(outputs),
+                    metavar="NAME",
+                    multiple=True,
+                    help=f"Write only these outputs, out of: {', '.join(outputs)}.",
+                ),
+            ],
+        )
+
+
+@click.group(cls=ProcessGroup)
+def run() -> None:
+    """Run a process on local files."""
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _option(item: "Input") -> click.Option:
+    # Values stay text here: the options check them, with the same messages in every interface.
+    notes = [
+        *(["required"] if item.required else []),
+        *(["repeatable"] if item.repeatable else []),
+        *([f"default: {item.default}"] if item.default not in (None, []) else []),
+    ]
+    kinds = {"boolean": "true|false", "dataset": "FILE", "document": "FILE", "string": "TEXT"}
+    return click.Option(
+        [flag(item.name)],
+        multiple=item.repeatable,
+        metavar="|".join(item.choices) or kinds.get(item.kind, item.kind.upper()),
+        help=item.description + (f"  [{'; '.join(notes)}]" if notes else ""),
+    )
+
+
+def _run(identifier: str, output_dir: Path | None, outputs: tuple[str, ...], **values: Any) -> None:
+    from hawk import api
+    from hawk.cli.display import print_finding, progress_bar
+
+    try:
+        if output_dir:
+            output_dir.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
+        with progress_bar() as context:
+            given = {name: value for name, value in values.items() if value != ()}
+            result = api.run(identifier, given, context.part(0, 0.9))
+            if output_dir:
+                result.save(output_dir, outputs or None, context.part(0.9, 1))
+    except (InputError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    print_finding(result, output_dir)

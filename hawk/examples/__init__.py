@@ -1,0 +1,1 @@
+"""Seeded generators with known truth, for the demo, docs, tests and benchmarks."""

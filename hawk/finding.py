@@ -1,0 +1,31 @@
+"""What a method hands back."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class DataRecord:
+    """What was used, and what was done to it: the `data` key of a result."""
+
+    variables: list[str]
+    rows_train: int
+    rows_test: int
+    units: dict[str, str] = field(default_factory=dict)
+    set_aside: list[dict[str, str]] = field(default_factory=list)  # {name, reason}
+    removed: list[str] = field(default_factory=list)  # such as "seasonal cycle"
+    notes: list[str] = field(default_factory=list)  # whole sentences
+
+
+@dataclass
+class Finding:
+    summary: str  # the answer in plain words
+    values: dict[str, Any]  # the process's own keys in `result`; NumPy types are fine
+    data: DataRecord
+    tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)  # by output identifier
+    warnings: list[str] = field(default_factory=list)
+    resolved: dict[str, Any] = field(default_factory=dict)  # options that the method settled
+    details: Any = None  # whatever else its figures and files are made from

@@ -1,0 +1,59 @@
+"""Options shared by the time-series processes."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from hawk.options.base import Column, Options
+
+
+class SeriesOptions(Options):
+    essential: ClassVar[tuple[str, ...]] = ("dataset_train", "dataset_test", "target_column_name")
+
+    target_column_name: Column = Field(
+        default="target",
+        title="Target",
+        description="The variable whose drivers you want to know.",
+    )
+    features: list[Column] = Field(
+        default=[],
+        title="Candidate drivers",
+        description="The variables to consider. By default, every other numeric variable.",
+    )
+    alpha: float = Field(
+        default=0.01,
+        ge=0.0001,
+        le=0.5,
+        title="Significance level",
+        description="The accepted chance of a false finding.",
+    )
+    time_column: Column | None = Field(
+        default=None,
+        title="Time column",
+        description="The column that holds the time. By default, it is recognised.",
+    )
+    select: list[str] = Field(
+        default=[],
+        title="Station, level or point",
+        description="dimension=label, such as location=Halifax or lat=45.5, for NetCDF data.",
+    )
+    anomalies: Literal["auto", "none"] = Field(
+        default="auto",
+        title="Anomalies",
+        description="auto removes the seasonal cycle, daily cycle and trend; none keeps them.",
+    )
+    months: list[Annotated[int, Field(ge=1, le=12)]] = Field(
+        default=[],
+        title="Months",
+        description="Explain the target in these months only. Lags still reach back before them.",
+    )
+    missing_value: float | None = Field(
+        default=None,
+        title="Missing code",
+        description="A number that stands for a missing value, beside the usual marks.",
+    )
+    engine: Literal["fast", "reference"] = Field(
+        default="fast",
+        title="Engine",
+        description="reference runs the stock tigramite and tefs code, to confirm a result.",
+    )

@@ -1,0 +1,33 @@
+"""Match a name that the user typed to one in the data."""
+
+from collections.abc import Sequence
+
+from hawk.errors import InputError
+from hawk.wording import listed, suggestion
+
+
+def match_name(typed: str, known: Sequence[str], role: str, where: str, option: str) -> str:
+    """The known name, whatever its letter case; else 'Target 'x' is not in train.csv. ...'"""
+    if typed in known:
+        return typed
+    alike = [name for name in known if name.strip().casefold() == typed.strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    raise InputError(
+        f"{role} '{typed}' is not in {where}.{suggestion(typed, known)} "
+        f"Its variables are: {listed(known, most=50)}.",
+        option,
+    )
+
+
+def match_edge(typed: str, known: Sequence[str], where: str, option: str) -> tuple[str, str]:
+    """The two names in 'cause:effect'. Names may hold colons themselves."""
+    splits = [(typed[:at], typed[at + 1 :]) for at, sign in enumerate(typed) if sign == ":"]
+    if not splits:
+        raise InputError(f"Write {option} as cause:effect, not as '{typed}'.", option)
+    cause, effect = max(splits, key=lambda pair: sum(name.strip() in known for name in pair))
+    role = f"In {option} '{typed}', the name"
+    return (
+        match_name(cause, known, role, where, option),
+        match_name(effect, known, role, where, option),
+    )

@@ -1,0 +1,29 @@
+"""Time series as the methods receive them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hawk.finding import DataRecord
+
+
+@dataclass(frozen=True)
+class Period:
+    """The training or the test rows, one for each regular time step."""
+
+    values: np.ndarray  # steps × variables, float64; NaN where a value or a whole step is missing
+    wanted: np.ndarray  # per step: whether the target is to be explained at that time
+
+
+@dataclass(frozen=True)
+class Prepared:
+    names: list[str]  # in the file's order, the target among them
+    target: int
+    train: Period
+    test: Period  # has no rows when nothing is held out
+    step: str  # what a lag of 1 is, such as "month", "day", "8-day step" or "step"
+    record: DataRecord
+
+    @property
+    def features(self) -> list[int]:
+        return [column for column in range(len(self.names)) if column != self.target]

@@ -1,0 +1,1 @@
+"""Files as they come, into pandas and xarray."""

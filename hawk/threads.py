@@ -1,0 +1,33 @@
+"""Spread work that releases the GIL over the cores."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+def thread_count() -> int:
+    """`HAWK_THREADS`, or else every core that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, int(os.environ.get("HAWK_THREADS") or cores or 1))
+
+
+def thread_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    """`function` of each item, in order. Do not nest calls: they share one pool."""
+    items, count = list(items), thread_count()
+    if count == 1 or len(items) < 2:
+        return [function(item) for item in items]
+    return list(_pool(count).map(function, items))
+
+
+@cache
+def _pool(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, thread_name_prefix="hawk")
+
+
+# A forked child inherits the pool but none of its threads.
+os.register_at_fork(after_in_child=_pool.cache_clear)

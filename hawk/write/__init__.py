@@ -1,0 +1,1 @@
+"""Findings as the bytes of files."""
