@@ -5,6 +5,7 @@ import click
 from hawk import __version__
 from hawk.cli.example import example
 from hawk.cli.run import run
+from hawk.cli.server import start, status, stop
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -13,5 +14,5 @@ def main() -> None:
     """Find what drives a climate variable."""
 
 
-main.add_command(run)
-main.add_command(example)
+for command in (run, example, start, stop, status):
+    main.add_command(command)

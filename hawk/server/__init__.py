@@ -1,0 +1,1 @@
+"""The web server: its routes, its log, and starting and stopping it."""

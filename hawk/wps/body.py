@@ -1,0 +1,132 @@
+"""Parse a request's XML as it arrives. Inline files go straight to disk, whatever their size."""
+
+import binascii
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import IO, Any
+from xml.parsers import expat
+
+from lxml import etree
+
+from hawk.errors import InputError
+from hawk.jobs.draft import Draft
+from hawk.jobs.refusals import TooLarge, megabytes
+from hawk.jobs.spec import GivenFile
+
+_COMPLEX_DATA = "{http://www.opengis.net/wps/1.0.0}ComplexData"
+_IDENTIFIER = "{http://www.opengis.net/ows/1.1}Identifier"
+_CHUNK = 2**18
+_MOST_MARKUP = 2**22  # characters outside inline files
+_ELEMENT_COST = 20  # so that the limit bounds the number of elements too
+
+
+def parse_body(stream: IO[bytes], draft: Draft) -> tuple[etree._Element, list[GivenFile]]:
+    """The document, in which each ComplexData holds only its file's place in the list."""
+    parser = expat.ParserCreate(namespace_separator="}")
+    parser.buffer_text, parser.buffer_size = True, _CHUNK
+    with ExitStack() as open_file:
+        builder = _Builder(draft, open_file)
+        parser.StartDoctypeDeclHandler = _refuse_doctype
+        parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+        parser.CharacterDataHandler = builder.text
+        try:
+            fed = 0
+            while chunk := stream.read(_CHUNK):
+                parser.Parse(chunk)
+                fed += len(chunk)
+                _require_little_markup(fed - parser.CurrentByteIndex)  # one endless tag
+            parser.Parse(b"", True)
+        except InputError:
+            raise
+        except (expat.ExpatError, ValueError, LookupError) as error:
+            raise InputError(
+                f"The request is not well-formed XML: {error}. Send a WPS 1.0.0 request.", "request"
+            ) from None
+    return builder.tree.close(), builder.files
+
+
+class Decoder:
+    """Turns the pieces of an inline file's text into its bytes."""
+
+    def __init__(self, option: str, encoding: str, write: Callable[[bytes], None]) -> None:
+        self._option, self._write = option, write
+        # Any other encoding names a character set, which the XML parser has already undone.
+        self._base64, self._rest = encoding.strip().lower() == "base64", b""
+
+    def feed(self, text: str, final: bool = False) -> None:
+        content = text.encode(errors="replace")
+        if self._base64:
+            content = self._rest + content.translate(None, b" \t\r\n")
+            whole = len(content) if final else len(content) // 4 * 4
+            content, self._rest = content[:whole], content[whole:]
+            try:
+                content = binascii.a2b_base64(content, strict_mode=True)
+            except binascii.Error:
+                raise InputError(
+                    f"{self._option} is marked as base64, and is not. Encode the file, or leave "
+                    "the encoding out.",
+                    self._option,
+                ) from None
+        self._write(content)
+
+
+class _Builder:
+    def __init__(self, draft: Draft, open_file: ExitStack) -> None:
+        self.tree = etree.TreeBuilder()
+        self.files: list[GivenFile] = []
+        self._draft, self._open_file = draft, open_file
+        self._decoder: Decoder | None = None
+        self._option, self._markup = "", 0
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if self._decoder:
+            raise InputError(
+                f"{self._option} holds XML elements. Send the file as text, CDATA or base64.",
+                self._option,
+            )
+        self._count(_ELEMENT_COST + sum(len(key) + len(text) for key, text in attributes.items()))
+        tag = _qualified(name)
+        if tag == _COMPLEX_DATA:
+            file, write = self._open_file.enter_context(self._draft.receiving(self._option))
+            self._decoder = Decoder(self._option, attributes.pop("encoding", ""), write)
+            self.files.append(file)
+        self.tree.start(tag, {_qualified(key): text for key, text in attributes.items()})
+
+    def text(self, text: str) -> None:
+        if self._decoder:
+            self._decoder.feed(text)
+        else:
+            self._count(len(text))
+            self.tree.data(text)
+
+    def end(self, name: str) -> None:
+        if self._decoder:
+            self._decoder.feed("", final=True)
+            self._decoder = None
+            self._open_file.close()
+            self.tree.data(str(len(self.files) - 1))
+        element = self.tree.end(_qualified(name))
+        element.text = element.text or ""  # PyWPS would read an empty value as "None"
+        if element.tag == _IDENTIFIER:
+            self._option = element.text = element.text.strip()
+
+    def _count(self, size: int) -> None:
+        self._markup += size
+        _require_little_markup(self._markup)
+
+
+def _qualified(name: str) -> str:
+    return f"{{{name}" if "}" in name else name
+
+
+def _require_little_markup(size: int) -> None:
+    if size > _MOST_MARKUP:
+        raise TooLarge(
+            f"Apart from its files, the request is larger than {megabytes(_MOST_MARKUP)}. Send "
+            "files as ComplexData, not as LiteralData.",
+            "request",
+        )
+
+
+def _refuse_doctype(*_: Any) -> None:
+    raise InputError("The request has a DOCTYPE, which Hawk does not read. Remove it.", "request")

@@ -1,0 +1,11 @@
+"""Adds the `probe` process to a server, and to its fork server, through PYTHONPATH."""
+
+import os
+from pathlib import Path
+
+from hawk import catalogue
+
+if os.environ["PROBE"] == "alone":  # a server with nothing to preload starts quickly
+    catalogue.__path__.clear()
+catalogue.__path__.append(str(Path(__file__).with_name("processes")))
+catalogue.identifiers.cache_clear()
