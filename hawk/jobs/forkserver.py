@@ -97,7 +97,6 @@ def _run_job(channel: Connection, pools: Any, jobs: int) -> None:
     logging.captureWarnings(True)
     with suppress(OSError):  # short of memory, Linux is to end a job and not the server
         Path("/proc/self/oom_score_adj").write_text("1000")
-    os.nice(5)  # polls stay quick while every core computes
     # Hawk's own threads share cores well. Those of BLAS spin, so they get only this job's part.
     share = max(1, thread_count() // jobs)
     os.environ["OMP_NUM_THREADS"] = str(share)

@@ -47,6 +47,7 @@ class Links:
 
 
 def serialized(document: etree._Element) -> bytes:
+    # Indented, as birdy's progress display fails on a ProcessFailed that holds no text at all.
     return etree.tostring(document, xml_declaration=True, encoding="UTF-8", pretty_print=True)
 
 
@@ -106,7 +107,6 @@ def _state(job: Job) -> etree._Element:
         return WPS.ProcessStarted(job.message, percentCompleted=str(job.percent))
     if job.state == "succeeded":
         return WPS.ProcessSucceeded(job.message)
-    # pretty_print leaves text in ProcessFailed, without which birdy's progress display fails.
     code = EXCEPTION_CODES[job.cause or "other"]
     return WPS.ProcessFailed(exception_report(code, job.message, job.option))
 
@@ -114,7 +114,7 @@ def _state(job: Job) -> etree._Element:
 def _given_input(entry: dict[str, Any]) -> etree._Element:
     element = WPS.Input(OWS.Identifier(entry["name"]))
     if "href" in entry:
-        element.append(WPS.Reference({f"{{{namespaces100['xlink']}}}href": plain(entry["href"])}))
+        element.append(WPS.Reference({f"{{{namespaces100['xlink']}}}href": entry["href"]}))
     elif "value" in entry:
         element.append(WPS.Data(WPS.LiteralData(plain(entry["value"]))))
     elif "text" in entry:

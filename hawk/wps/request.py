@@ -18,7 +18,9 @@ from hawk.wps.body import parse_body
 from hawk.wps.descriptions import LANGUAGE
 
 _VERSION = "1.0.0"
+_ONE_VERSION = f"Hawk speaks WPS {_VERSION} only. Ask for that version."
 _OPERATIONS = ("GetCapabilities", "DescribeProcess", "Execute")
+_SINGLE = ("service", "request", "version", "identifier")
 _NAMED_ELEMENTS = "self::wps:Input | self::wps:Output | self::wps:RawDataOutput"
 _VALUES = "wps:Data/wps:LiteralData[not(*)] | wps:Data/wps:ComplexData | wps:Reference"
 _ATTRIBUTE = re.compile(
@@ -36,13 +38,13 @@ class HawkRequest(WPSRequest):
         super().__init__(http_request)
 
     def check_accepted_versions(self, acceptedversions: str | None) -> None:
-        offered = [version.strip() for version in (acceptedversions or _VERSION).split(",")]
-        self.check_and_set_version(_VERSION if _VERSION in offered else acceptedversions)
+        if acceptedversions and _VERSION not in map(str.strip, acceptedversions.split(",")):
+            raise VersionNegotiationFailed(_ONE_VERSION)
+        self.set_version(_VERSION)
 
     def check_and_set_version(self, version: str | None, allow_default: bool = True) -> None:
         if version and version != _VERSION:
-            message = f"Hawk speaks WPS {_VERSION}, not {version}. Ask for that version."
-            raise VersionNegotiationFailed(message, "version")
+            raise InputError(_ONE_VERSION, "version")
         self.set_version(_VERSION)
 
     def check_and_set_language(self, language: str | None) -> None:
@@ -54,6 +56,9 @@ class HawkRequest(WPSRequest):
         given: dict[str, list[str]] = {}
         for key, value in self.http_request.args.items(multi=True):
             given.setdefault(key.lower(), []).append(value)
+        for key, values in given.items():
+            if key in _SINGLE and len({value.lower() for value in values}) > 1:
+                raise InputError(f"The parameter {key} has several values. Give it once.", key)
         for key in ("service", "request"):
             if not given.get(key, [""])[0]:
                 raise MissingParameterValue(
@@ -61,7 +66,7 @@ class HawkRequest(WPSRequest):
                     "?service=WPS&request=GetCapabilities.",
                     key,
                 )
-        _require_operation(given["request"][0])
+        _require_operation(given["service"][0], given["request"][0])
         super()._get_request()
         # PyWPS drops a value that holds '=' or '@', as in select=location=Halifax.
         self.inputs: dict[str, list[dict[str, Any]]] = {}
@@ -79,9 +84,7 @@ class HawkRequest(WPSRequest):
                 f"Send a WPS {_VERSION} request.",
                 "request",
             )
-        _require_operation(operation)
-        if (service := document.get("service", "WPS")).upper() != "WPS":
-            raise InputError(f"This service is WPS, not {service}.", "service")
+        _require_operation(document.get("service", "WPS"), operation)
         self.set_version(_VERSION)
         self.check_and_set_language(document.get("language"))
         self._check_shape(document)
@@ -123,7 +126,9 @@ def not_plain_get(name: str) -> InputError:
     )
 
 
-def _require_operation(name: str) -> None:
+def _require_operation(service: str, name: str) -> None:
+    if service.upper() != "WPS":
+        raise InputError(f"This service is WPS, not {service}. Ask for service=WPS.", "service")
     if name.lower() not in map(str.lower, _OPERATIONS):
         message = f"There is no operation '{name}'. The operations are {', '.join(_OPERATIONS)}."
         raise OperationNotSupported(message, name, code=501)

@@ -1,6 +1,8 @@
 """An Execute request as a job."""
 
+import re
 from typing import Any
+from urllib.parse import quote, urlsplit
 
 from pywps.exceptions import MissingParameterValue
 
@@ -106,7 +108,7 @@ def _lineage(request: HawkRequest, draft: Draft) -> list[dict[str, Any]]:
         for field in fields:
             entry: dict[str, Any] = {"name": name}
             if "href" in field:
-                entry["href"] = field["href"]
+                entry["href"] = _shareable(field["href"])
             elif isinstance(field["data"], str):
                 entry["value"] = field["data"]
             else:
@@ -117,3 +119,13 @@ def _lineage(request: HawkRequest, draft: Draft) -> list[dict[str, Any]]:
                     entry["text"], entry["encoding"] = inline(path.read_bytes())
             entries.append(entry)
     return entries
+
+
+def _shareable(url: str) -> str:
+    """An address without its password, and with every character that a URI forbids encoded."""
+    parts = urlsplit(re.sub("%(?![0-9a-fA-F]{2})", "%25", url.strip()))
+    host = parts.hostname or ""
+    host = f"[{host}]" if ":" in host else quote(host, safe="%")
+    rest = parts.path + (f"?{parts.query}" if parts.query else "")
+    port = f":{parts.port}" if parts.port else ""
+    return f"{parts.scheme}://{host}{port}{quote(rest, safe='%/?=&:@+,;')}"
