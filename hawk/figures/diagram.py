@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 import networkx as nx
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
@@ -58,11 +59,17 @@ def draw_graph(
             va="center",
             bbox={"boxstyle": "round,pad=0.45", "fc": "white", "ec": edge, "lw": 1.4},
         )
-    columns = {x for x, _ in places.values()}
     for cause, effect, style in graph.edges(data=True):
-        passes_boxes = any(places[cause][0] < x < places[effect][0] for x in columns)
-        draw_arrow(axes, boxes[cause], boxes[effect], **{"bend": 0.3 * passes_boxes, **style})
+        bend = 0.3 if _is_blocked(places, cause, effect) else 0.0
+        draw_arrow(axes, boxes[cause], boxes[effect], **{"bend": bend, **style})
     return boxes
+
+
+def _is_blocked(places: Mapping[Any, Point], cause: Hashable, effect: Hashable) -> bool:
+    """Whether a straight arrow would run through another box."""
+    path = np.linspace(places[cause], places[effect], 30)
+    others = [place for node, place in places.items() if node not in (cause, effect)]
+    return any((abs(path - place) < 0.05).all(axis=1).any() for place in others)
 
 
 def draw_arrow(

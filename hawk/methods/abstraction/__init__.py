@@ -1,0 +1,1 @@
+"""Causal abstraction learning (after Zennaro et al. 2023)."""

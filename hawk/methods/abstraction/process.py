@@ -1,0 +1,152 @@
+"""The `abstraction` process."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hawk.context import Context
+from hawk.errors import InputError
+from hawk.finding import DataRecord, Finding
+from hawk.methods.abstraction import transport
+from hawk.methods.abstraction.account import Account
+from hawk.methods.abstraction.document import ProblemFile, read_problem
+from hawk.methods.abstraction.models import build_model
+from hawk.methods.abstraction.problem import Problem, Solution, build_problem
+from hawk.methods.abstraction.scales import Samples, find_scales
+from hawk.options.abstraction import AbstractionOptions
+from hawk.prepare.names import match_name
+from hawk.prepare.samples import split_table
+from hawk.read.sources import read_table
+
+# An order that nobody asked for is pointed out when it adds this much to the error.
+_DEAR_ORDER = 0.05
+
+
+def run(options: AbstractionOptions, context: Context) -> Finding:
+    file = read_problem(options.problem)
+    low, high, test = _samples(options)
+    low_scales, high_scales = find_scales(file, low, high, options.bins)
+    models = build_model(file.low, low_scales, low), build_model(file.high, high_scales, high)
+    numeric = {name for name, scale in low_scales.items() if scale.values is not None}
+    numeric_images = {name for name, scale in high_scales.items() if scale.values is not None}
+    ordered = _ordered(file, options.ordered, numeric, numeric_images)
+    problem = build_problem(file, *models, ordered)
+
+    solution = _solve(problem, options, context.part(0.05, 0.6))
+    account = Account(options.method, *models, problem, solution)
+    warnings = account.warnings()
+    if ordered and not options.ordered and account.error > _DEAR_ORDER:
+        loose = replace(problem, targets=[replace(t, ordered=False) for t in problem.targets])
+        error = loose.errors(_solve(loose, options, context.part(0.6, 0.9)).maps).max()
+        if error < account.error - _DEAR_ORDER:
+            warnings.append(
+                f"Numeric states were kept in order. Out of order, the error would be {error:.3f}. "
+                "If the numbers are only codes, set ordered to none."
+            )
+
+    moved = transport.transport(file, problem, solution.maps, low) if low else None
+    errors = {}
+    if test:
+        own = [transport.measured_rows(file, problem, high)] if high else []
+        training = {"no_transport": own} if own else {}
+        if low and moved:
+            training["with_transport"] = [*own, moved]
+            training["naive_pooling"] = [*own, transport.pooled_rows(file, problem, low)]
+        held_out = transport.measured_rows(file, problem, test)
+        errors = transport.prediction_errors(
+            file, problem, training, held_out, options.lasso_penalty
+        )
+    scores = pd.DataFrame.from_dict(errors, "index", float, list(transport.TRAINING_SETS))
+    overall = scores.mean(skipna=False).to_dict()
+
+    return Finding(
+        summary=account.summary(overall),
+        values=account.values() | {"scores": overall | {"by_variable": errors}},
+        data=DataRecord(
+            variables=[entry.name for entry in (*file.low, *file.high)],
+            rows_train=len(low.table) if low else 0,
+            rows_test=len(test.table) if test else 0,
+            notes=_notes(file, low, high, moved) + account.notes(),
+        ),
+        tables=account.tables()
+        | {
+            "transported": transport.as_table(file, problem, moved),
+            "scores": scores.rename_axis("effect").reset_index(),
+        },
+        warnings=warnings,
+        resolved={"ordered": ordered},
+        details=account,
+    )
+
+
+def _samples(options: AbstractionOptions) -> tuple[Samples | None, Samples | None, Samples | None]:
+    """The low-level rows, the high-level rows to learn from, and those held out."""
+    low = read_table(options.dataset_train) if options.dataset_train else None
+    high = test = None
+    if options.dataset_abstract:
+        high, test = split_table(read_table(options.dataset_abstract), options)
+    elif options.dataset_test and low is None:
+        raise InputError(
+            "dataset_test scores predictions, but there are no rows to predict from. "
+            "Give dataset_train or dataset_abstract too.",
+            "dataset_test",
+        )
+    elif options.dataset_test:
+        test = read_table(options.dataset_test)
+
+    def named(table: pd.DataFrame | None, option: str) -> Samples | None:
+        return None if table is None or table.empty else Samples(table, option)
+
+    test_option = "dataset_test" if options.dataset_test else "dataset_abstract"
+    return named(low, "dataset_train"), named(high, "dataset_abstract"), named(test, test_option)
+
+
+def _ordered(
+    file: ProblemFile, asked: list[str], numeric: set[str], numeric_images: set[str]
+) -> list[str]:
+    names = [entry.name for entry in file.high]
+    if not asked:
+        return [
+            entry.name
+            for entry in file.high
+            # The joint states of several variables have no one order.
+            if len(members := file.members(entry.name)) == 1
+            and members[0].name in numeric
+            and entry.name in numeric_images
+            and (entry.cpt is None or members[0].cpt is None)
+        ]
+    if [name.casefold() for name in asked] == ["none"] and asked[0] not in names:
+        return []
+    image = file.variable_map | {name: name for name in names}
+    chosen = {
+        image[match_name(name, list(image), "Ordered variable", "variable_map", "ordered")]
+        for name in asked
+    }
+    return [name for name in names if name in chosen]
+
+
+def _solve(problem: Problem, options: AbstractionOptions, context: Context) -> Solution:
+    # Each learner is imported on use: one needs numba, the other JAX.
+    if options.method == "search":
+        from hawk.methods.abstraction.search import search
+
+        return search(problem, options.seed, options.effort, context)
+    from hawk.methods.abstraction.gradient import learn
+
+    return learn(problem, options, context)
+
+
+def _notes(
+    file: ProblemFile, low: Samples | None, high: Samples | None, moved: transport.Rows | None
+) -> list[str]:
+    notes = []
+    for level, entries, samples in (("low", file.low, low), ("high", file.high, high)):
+        if samples and any(entry.cpt is None for entry in entries):
+            notes.append(
+                f"The {level}-level tables are relative frequencies in {len(samples.table):,} "
+                f"rows of {samples.option}, each over the rows that have its variables."
+            )
+    if moved and (gappy := (np.array([*moved.codes.values()]) < 0).any(axis=0).sum()):
+        notes.append(f"Missing values leave a gap in {gappy:,} of the transported rows.")
+    return notes
