@@ -2,8 +2,9 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from hawk.errors import InputError
 from hawk.options.base import Column, Options
 
 
@@ -57,3 +58,28 @@ class SeriesOptions(Options):
         title="Engine",
         description="reference runs the stock tigramite and tefs code, to confirm a result.",
     )
+
+    @field_validator("select")
+    @classmethod
+    def _check_select(cls, items: list[str]) -> list[str]:
+        _selection(items)
+        return items
+
+    @property
+    def selection(self) -> dict[str, str]:
+        """`select`, as the label for each dimension."""
+        return _selection(self.select)
+
+
+def _selection(items: list[str]) -> dict[str, str]:
+    labels: dict[str, str] = {}
+    for item in items:
+        dimension, _, label = (part.strip() for part in item.partition("="))
+        if not dimension or not label:
+            raise InputError(
+                f"Write select as dimension=label, such as location=Halifax, not as '{item}'.",
+                "select",
+            )
+        if labels.setdefault(dimension, label) != label:
+            raise InputError(f"select names '{dimension}' twice. Choose one label.", "select")
+    return labels

@@ -1,21 +1,38 @@
 """Match a name that the user typed to one in the data."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 from hawk.errors import InputError
 from hawk.wording import listed, suggestion
 
 
-def match_name(typed: str, known: Sequence[str], role: str, where: str, option: str) -> str:
-    """The known name, whatever its letter case; else 'Target 'x' is not in train.csv. ...'"""
+def folded(name: str) -> str:
+    """The name without what people type differently: letter case, accents, spaces for _."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return re.sub(r"[\s_]+", " ", re.sub("[\u0300-\u036f]", "", letters)).strip()
+
+
+def find_name(typed: str, known: Sequence[str]) -> str | None:
+    """The one known name that is meant, if there is just one."""
     if typed in known:
         return typed
-    alike = [name for name in known if name.strip().casefold() == typed.strip().casefold()]
-    if len(alike) == 1:
-        return alike[0]
+    for form in (lambda name: name.strip().casefold(), folded):
+        wanted = form(typed)
+        alike = [name for name in known if form(name) == wanted]
+        if len(alike) == 1:
+            return alike[0]
+    return None
+
+
+def match_name(typed: str, known: Sequence[str], role: str, where: str, option: str) -> str:
+    """The known name, whatever its letter case; else 'Target 'x' is not in train.csv. ...'"""
+    if (name := find_name(typed, known)) is not None:
+        return name
     raise InputError(
         f"{role} '{typed}' is not in {where}.{suggestion(typed, known)} "
-        f"Its variables are: {listed(known, most=50)}.",
+        f"Its variables are: {listed(known, most=50) or 'none'}.",
         option,
     )
 

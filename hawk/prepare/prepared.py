@@ -1,6 +1,6 @@
 """Time series as the methods receive them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,6 +13,12 @@ class Period:
 
     values: np.ndarray  # steps × variables, float64; NaN where a value or a whole step is missing
     wanted: np.ndarray  # per step: whether the target is to be explained at that time
+    # What was subtracted, so that values + baseline are the raw values; zeros if nothing was.
+    baseline: np.ndarray = field(default_factory=lambda: np.zeros(0))
+
+    def __post_init__(self) -> None:
+        if not self.baseline.size:
+            object.__setattr__(self, "baseline", np.zeros(self.values.shape))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,206 @@
+"""Fit a cycle of known period together with a linear trend.
+
+A cycle that is fitted too smoothly leaves a part that all series share, and one that is fitted
+too finely takes up their noise. So each column gets the simplest shape that no richer one beats:
+a few harmonics, many, harmonics with jumps, or a mean for each place in the cycle.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+
+import numpy as np
+
+_HARMONICS = (2, 4, 8, 16, 32, 64)
+_FEW_SLOTS = 24  # up to here, plain means are the custom and cost little
+_MOST_JUMPS = 12
+# Keeps harmonics solvable, and the finer ones calm, where part of the cycle has no rows.
+_RIDGE, _FINE_RIDGE = 1e-10, 1e-4
+
+
+@dataclass(frozen=True)
+class Cycle:
+    size: int  # the number of equal slots in one round
+    slots: np.ndarray  # of each row, training rows first
+    other_slots: tuple[np.ndarray, ...] = ()  # other ways to count them, as by month and day
+    most_harmonics: int | None = None  # set for a record too short for anything finer
+    with_trend: bool = True
+
+    def at(self, rows: np.ndarray) -> "Cycle":
+        others = tuple(slots[rows] for slots in self.other_slots)
+        return replace(self, slots=self.slots[rows], other_slots=others)
+
+
+@dataclass(frozen=True)
+class _Fit:
+    terms: float
+    slots: np.ndarray
+    table: np.ndarray  # slots × columns
+    slope: np.ndarray
+    misfit: np.ndarray
+
+
+def fit_cycle(cycle: Cycle, steps: np.ndarray, train: np.ndarray) -> np.ndarray:
+    """The cycle and trend at all `steps`, from the rows of `train`, which are the first of them."""
+    time = (steps - steps[: len(train)].mean()) / max(np.ptp(steps[: len(train)]), 1)
+    fitted = np.zeros((len(steps), train.shape[1]))
+    for rows, columns in _alike_in_gaps(train):
+        values = train[:, columns] if len(rows) == len(train) else train[np.ix_(rows, columns)]
+        mean = values.mean(axis=0)
+        fitted[:, columns] = mean + _fit_complete(cycle, steps, time, rows, values - mean)
+    return fitted
+
+
+@lru_cache(maxsize=4)
+def _waves(size: int) -> np.ndarray:
+    return waves(np.arange(size) / size, min(_HARMONICS[-1], size // 2))
+
+
+def waves(phase: np.ndarray, harmonics: int) -> np.ndarray:
+    """A constant, then the cosine and sine of each harmonic."""
+    turns = np.cumprod(np.repeat(np.exp(2j * np.pi * phase)[:, None], harmonics, axis=1), axis=1)
+    return np.column_stack([np.ones(len(phase)), turns.view(float)])
+
+
+def least_squares(
+    design: np.ndarray, weights: np.ndarray, sums: np.ndarray, fine_ridge: float = _RIDGE
+) -> np.ndarray:
+    """Coefficients, for rows that each stand for `weights` values with these `sums`."""
+    gram = (design.T * weights) @ design
+    ridge = np.where(np.arange(len(gram)) < 9, _RIDGE, fine_ridge) * weights.sum()
+    return np.linalg.solve(gram + np.diag(ridge), design.T @ sums)
+
+
+def fit_jumps(cycle: Cycle, rows: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, int]:
+    """One column as a few harmonics and jumps, such as a monsoon's onset: by slot, and how many."""
+    counts = np.bincount(cycle.slots[rows], minlength=cycle.size)
+    seen = np.flatnonzero(counts)
+    weights, sums = counts[seen], np.bincount(cycle.slots[rows], values, cycle.size)[seen]
+    design, ramp = _waves(cycle.size)[:, :9], np.arange(cycle.size) / cycle.size
+    rise, root = ramp[seen], np.sqrt(weights)[:, None]
+
+    def with_teeth(amounts: np.ndarray) -> np.ndarray:
+        """The product with each sawtooth: a step up at a slot, less the ramp that undoes it."""
+        return np.cumsum(amounts[::-1], axis=0)[::-1] - rise @ amounts
+
+    sizes = np.cumsum((weights * (1 - 2 * rise))[::-1])[::-1] + weights @ rise**2
+    for jumps in range(_MOST_JUMPS + 1):
+        basis = np.linalg.qr(design[seen] * root)[0] / root
+        explained = basis.T @ sums
+        novelty = sizes - (with_teeth(basis * weights[:, None]) ** 2).sum(axis=1)
+        gains = with_teeth(sums - weights * (basis @ explained)) ** 2 / np.maximum(novelty, 1e-3)
+        noise = max(values @ values - explained @ explained, 1e-12 * (values @ values)) / len(rows)
+        if jumps == _MOST_JUMPS or gains.max() <= (2 * np.log(len(seen)) + 6) * noise:
+            break
+        at = int(gains.argmax())
+        edge = (rise[at - 1] + rise[at]) / 2 if at else -1
+        design = np.column_stack([design, (ramp > edge) - ramp])
+    return design @ least_squares(design[seen], weights, sums), jumps
+
+
+def _alike_in_gaps(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray | slice]]:
+    """The rows that hold values, with the columns that have just those."""
+    present = ~np.isnan(values)
+    if present.all():
+        yield np.arange(len(values)), slice(None)
+        return
+    groups: dict[bytes, list[int]] = {}
+    for column, pattern in enumerate(np.packbits(present.T, axis=1)):
+        groups.setdefault(pattern.tobytes(), []).append(column)
+    for columns in groups.values():
+        if present[:, columns[0]].any():
+            yield np.flatnonzero(present[:, columns[0]]), np.array(columns)
+
+
+def _fit_complete(
+    cycle: Cycle, steps: np.ndarray, time: np.ndarray, rows: np.ndarray, values: np.ndarray
+) -> np.ndarray:
+    both = np.column_stack([values, time[rows]])
+    misfit = partial(_misfit, np.diff(steps[rows]) == 1)
+    fits = []
+    for terms, slots, table in _shapes(cycle, rows, both):
+        # The trend is fitted to what the same shape leaves of the values and of time itself.
+        left = both - table[slots[rows]]
+        spread = left[:, -1] @ left[:, -1]
+        has_trend = cycle.with_trend and spread > 1e-9
+        slope = left[:, -1] @ left[:, :-1] / spread if has_trend else np.zeros(values.shape[1])
+        shape = table[:, :-1] - table[:, -1:] * slope
+        fits.append(_Fit(terms, slots, shape, slope, misfit(left[:, :-1] - left[:, -1:] * slope)))
+    fits.sort(key=lambda fit: fit.terms)
+    chosen = np.argmax([_holds(fit, fits, len(rows)) for fit in fits], axis=0)
+    fitted = np.empty((len(time), values.shape[1]))
+    for position in np.unique(chosen):
+        fit, columns = fits[position], np.flatnonzero(chosen == position)
+        fitted[:, columns] = fit.table[:, columns][fit.slots] + time[:, None] * fit.slope[columns]
+        if fit.terms > 5 and cycle.size > 50 and cycle.most_harmonics is None:
+            for column in columns:
+                trend = time * fit.slope[column]
+                level = values[:, column] - trend[rows]
+                table, jumps = fit_jumps(cycle, rows, level)
+                own = misfit((level - table[cycle.slots[rows]])[:, None])[0]
+                # Generalised cross-validation; a jump counts for more, since its place was sought.
+                costs = (1 - np.array([9 + 4 * jumps, fit.terms]) / len(rows)) ** -2
+                if jumps and own * costs[0] < fit.misfit[column] * costs[1]:
+                    fitted[:, column] = table[cycle.slots] + trend
+    return fitted
+
+
+def _shapes(
+    cycle: Cycle, rows: np.ndarray, values: np.ndarray
+) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+    """Each shape that the rows can bear: its number of terms, its slots, its value in each."""
+    counts, sums = _totals(cycle.slots[rows], cycle.size, values)
+    seen = np.flatnonzero(counts)
+    if cycle.size == 1 or (cycle.size <= _FEW_SLOTS and counts.min() >= 5):
+        yield cycle.size, cycle.slots, sums / counts[:, None]
+        return
+    most = min(cycle.most_harmonics or _HARMONICS[-1], cycle.size // 2)
+    for harmonics in sorted({min(count, most) for count in _HARMONICS}):
+        design = _waves(cycle.size)[:, : 2 * harmonics + 1]
+        # Where a part of the cycle has no rows, as with summers only, fewer terms are at work.
+        covered = len(np.unique(seen * design.shape[1] // cycle.size))
+        terms = min(design.shape[1], covered + 2, len(seen))
+        if harmonics <= _HARMONICS[0] or 4 * terms <= len(rows):
+            table = design @ least_squares(design[seen], counts[seen], sums[seen], _FINE_RIDGE)
+            if harmonics <= _HARMONICS[0]:
+                smooth = table
+            yield terms, cycle.slots, table
+    for slots in () if cycle.most_harmonics else (cycle.slots, *cycle.other_slots):
+        size = int(slots.max()) + 1
+        counts, sums = _totals(slots[rows], size, values)
+        if 2 * np.count_nonzero(counts) <= len(rows):
+            means = smooth[np.zeros(size, int)]
+            unseen = counts[slots] == 0  # such as a first 29 February among the test rows
+            means[slots[unseen]] = smooth[cycle.slots[unseen]]
+            np.divide(sums, counts[:, None], out=means, where=counts[:, None] > 0)
+            yield np.count_nonzero(counts), slots, means
+
+
+def _totals(slots: np.ndarray, size: int, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    width = values.shape[1]
+    cells = (slots[:, None] * width + np.arange(width)).ravel()
+    sums = np.bincount(cells, values.ravel(), size * width).reshape(size, width)
+    return np.bincount(slots, minlength=size), sums
+
+
+def _misfit(follows: np.ndarray, left: np.ndarray) -> np.ndarray:
+    """The sum of squares that the step before does not explain, so that memory is no signal."""
+    if 2 * follows.sum() < len(follows) or not len(follows):
+        return np.einsum("tc,tc->c", left, left)
+    now, before = (
+        (left[1:], left[:-1]) if follows.all() else (left[1:][follows], left[:-1][follows])
+    )
+    total, shared, earlier = (
+        np.einsum("tc,tc->c", a, b) for a, b in ((now, now), (now, before), (before, before))
+    )
+    return (total - shared**2 / np.maximum(earlier, 1e-300)) * len(left) / len(now)
+
+
+def _holds(fit: _Fit, rivals: list[_Fit], rows: int) -> np.ndarray:
+    """For each column, whether no rival gains more than its further terms would by chance."""
+    holds = np.ones(len(fit.misfit), bool)
+    for rival in rivals:
+        extra, free = max(rival.terms - fit.terms, 0), max(rows - rival.terms, 1)
+        chance = extra + 2.5 * np.sqrt(2 * extra * (1 + extra / free)) + 2
+        holds &= fit.misfit - rival.misfit <= chance * np.abs(rival.misfit) / free
+    return holds

@@ -1,0 +1,158 @@
+"""Series out of NetCDF and xarray data."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from hawk import limits
+from hawk.errors import InputError
+from hawk.prepare.area import area_mean, cell_areas
+from hawk.prepare.frequency import UNDATED, Axis, counted_axis, dated_axis
+from hawk.prepare.names import find_name
+from hawk.prepare.piece import Piece, Wish, require_few_series
+from hawk.prepare.select import labels_of, selection
+from hawk.read.calendars import DAY, Stamps, from_objects
+from hawk.read.content import blaming
+from hawk.read.netcdf import helpers, loaded
+from hawk.read.numbers import mask_codes
+from hawk.read.sources import Arrays
+from hawk.read.table import Table
+from hawk.read.time_columns import find_time
+from hawk.wording import counted, listed
+
+
+def time_axis(
+    dataset: xr.Dataset, label: str, typed: str | None = None
+) -> tuple[str, Axis, np.ndarray]:
+    """The dimension of time, its axis, and the order that sorts it."""
+    name = _time_name(dataset, label, typed)
+    dimension = name if name in dataset.dims else str(dataset[name].dims[0])
+    rows = np.arange(dataset.sizes[dimension])
+    if not len(rows):
+        raise InputError(f"{label} has no time steps. Export it again.")
+    if name in dataset.variables:
+        times = loaded(dataset[name], label)
+        if pd.isna(times).any():
+            raise InputError(f"Some steps in '{name}' of {label} have no time. Remove them.")
+        if _are_dates(dataset[name]):
+            return dimension, *dated_axis(_stamps(dataset, name, label), label)
+        key = "year" if "year" in name.lower() else "time"
+        timing = find_time(Table(pd.DataFrame({key: times}), label, ""))
+        if timing.stamps is not None:
+            return dimension, *dated_axis(timing.stamps, label)
+        if timing.counter is not None:
+            return dimension, *counted_axis(timing.counter, label)
+    return dimension, Axis(UNDATED, rows), rows
+
+
+def narrowed(arrays: Arrays, select: dict[str, str], piece: Piece) -> xr.Dataset:
+    """The dataset at the selected labels, still lazy. The piece is told what was chosen."""
+    positions, meanings = selection(arrays.dataset, select, arrays.label)
+    piece.selected |= set(meanings)
+    piece.dimensions = list(map(str, arrays.dataset.dims))
+    if meanings:
+        piece.notes.append(f"{arrays.label} was read at {listed(meanings.values())}.")
+    return arrays.dataset.isel(positions)
+
+
+def arrays_piece(arrays: Arrays, wish: Wish) -> Piece:
+    with blaming(arrays.label, "NetCDF"):
+        piece = Piece(arrays.label, arrays.stem)
+        dataset = narrowed(arrays, wish.select, piece)
+        time, piece.axis, order = time_axis(dataset, arrays.label, wish.time_column)
+        piece.is_timed = piece.axis.frequency.is_dated
+        dataset = dataset.isel(
+            {d: 0 for d, size in dataset.sizes.items() if size == 1 and d != time}
+        )
+        dataset = dataset.rename({n: str(n) for n in dataset.data_vars if not isinstance(n, str)})
+        _choose_variables(dataset, time, wish, piece)
+        limits.require_table(len(order), len(piece.names), arrays.label)
+        columns = {name: _series(dataset, name, time, wish, piece) for name in piece.names}
+    table = Table(
+        pd.DataFrame(columns, index=range(len(order))), arrays.label, "", notes=piece.notes
+    )
+    mask_codes(table, [])
+    piece.values = table.frame.to_numpy(float)
+    if (np.diff(order) < 0).any():
+        piece.values = piece.values[order]
+    return piece
+
+
+def _are_dates(array: xr.DataArray) -> bool:
+    is_objects = array.dtype.kind == "O" and array.size > 0
+    return array.dtype.kind == "M" or (is_objects and hasattr(array.values.flat[0], "calendar"))
+
+
+def _time_name(dataset: xr.Dataset, label: str, typed: str | None) -> str:
+    along = [str(name) for name, variable in dataset.variables.items() if variable.ndim == 1]
+    known = list(dict.fromkeys([*along, *map(str, dataset.dims)]))
+    if typed and (name := find_name(typed, known)):
+        return name
+    dated = [name for name in along if name in dataset.coords and _are_dates(dataset[name])]
+    if dated:
+        return max(dated, key=lambda name: (dataset[name].size > 1, name in dataset.dims))
+    for usual in ("time", "date", "t", "year", "step"):
+        if name := find_name(usual, [n for n in known if n not in dataset.data_vars or len(n) > 1]):
+            return name
+    if len(dataset.dims) == 1:
+        return str(next(iter(dataset.dims)))
+    raise InputError(
+        f"{label} has no dimension that is known as time. Name one with time_column; "
+        f"its dimensions are: {listed(dataset.dims) or 'none'}.",
+        "time_column",
+    )
+
+
+def _stamps(dataset: xr.Dataset, name: str, label: str) -> Stamps:
+    """Some models stamp a month's mean with the first moment of the next; its bounds tell."""
+    stamps = from_objects(dataset[name].to_numpy())
+    bounds = str(dataset[name].attrs.get("bounds") or dataset[name].encoding.get("bounds"))
+    is_given = bounds in dataset.variables and dataset[bounds].shape == (dataset[name].size, 2)
+    if is_given and _are_dates(dataset[bounds]):
+        edges = loaded(dataset[bounds], label)
+        start, end = (from_objects(edges[:, side]).seconds for side in (0, 1))
+        if np.array_equal(stamps.seconds, end) and (end - start >= DAY).all():
+            return Stamps(start, stamps.calendar)
+    return stamps
+
+
+def _choose_variables(dataset: xr.Dataset, time: str, wish: Wish, piece: Piece) -> None:
+    names = list(map(str, dataset.data_vars))
+    named, describing = wish.among(names, piece.stem), helpers(dataset)
+    for name in names:
+        if name in describing and name not in named:
+            piece.set_aside[name] = "It only describes other variables."
+        elif time not in dataset[name].dims:
+            piece.set_aside[name] = "It does not change with time."
+        elif dataset[name].dtype.kind not in "fiub":
+            piece.set_aside[name] = "It holds text, not numbers."
+        elif name.lower() in ("time", "year", "month", "day", "hour", "doy") and name not in named:
+            piece.set_aside[name] = "It is a calendar column."
+        else:
+            piece.offered.append(name)
+    piece.names = [name for name in piece.offered if name in named or not wish.only_named]
+    require_few_series(len(piece.names), piece.label)
+
+
+def _series(dataset: xr.Dataset, name: str, time: str, wish: Wish, piece: Piece) -> np.ndarray:
+    array, label = dataset[name], piece.label
+    if unit := str(array.attrs.get("units", "")).strip():
+        piece.units[name] = unit
+    if array.ndim == 1:
+        return loaded(array, label, wish.missing_value)
+    areas = cell_areas(dataset, name, label)
+    if areas is not None and time in areas.dims:
+        areas = None  # a ship or a buoy, whose position is one more series
+    left = [str(d) for d in array.dims if d != time and (areas is None or d not in areas.dims)]
+    if left or areas is None:
+        labels = labels_of(dataset, left[0], label)
+        raise InputError(
+            f"'{name}' in {label} has a series for each {left[0]}: {listed(labels, most=30)}. "
+            f"Choose one with the option select, such as {left[0]}={listed(labels[:1])}.",
+            "select",
+        )
+    piece.notes.append(
+        f"'{name}' in {label} is a field, and its area-weighted mean over "
+        f"{counted(areas.size, 'cell')} was used."
+    )
+    return area_mean(array, areas, time, label, wish.missing_value)

@@ -1,0 +1,215 @@
+"""Several files as one dataset: one for each variable, for each period, or both."""
+
+import re
+from collections import defaultdict
+from itertools import combinations
+
+import numpy as np
+
+from hawk import limits
+from hawk.errors import InputError
+from hawk.prepare.align import at_steps, is_finer, resample
+from hawk.prepare.frequency import Axis, Frequency
+from hawk.prepare.names import find_name, folded
+from hawk.prepare.piece import Piece, require_few_series
+from hawk.wording import counted, listed
+
+
+def settle_names(pieces: list[Piece]) -> None:
+    """Give one variable one spelling, and tell apart different series that share a name."""
+    known: dict[str, str] = {}
+    for piece in pieces:
+        own = set(piece.names)
+        spellings = {name: known.get(folded(name), name) for name in piece.names}
+        if len(set(spellings.values())) == len(own):
+            _rename(piece, spellings)
+        known = {folded(name): name for name in piece.names} | known
+    clashes: dict[int, set[str]] = defaultdict(set)
+    for (i, one), (j, other) in combinations(enumerate(pieces), 2):
+        if (
+            one.is_timed
+            and other.is_timed
+            and one.stem != other.stem
+            and _mostly_overlap(one, other)
+        ):
+            for name in set(one.names) & set(other.names):
+                if not np.array_equal(_column(one, name), _column(other, name), equal_nan=True):
+                    clashes[i].add(name)
+                    clashes[j].add(name)
+    for position, names in clashes.items():
+        piece = pieces[position]
+        renamed = {name: f"{piece.stem}_{name}" for name in piece.names if name in names}
+        _rename(piece, renamed)
+        piece.notes.append(
+            f"Other files have other values under the same names at the same times, so those of "
+            f"{piece.label} are called {listed(renamed.values(), most=5)}."
+        )
+
+
+def join(pieces: list[Piece], frequency: Frequency) -> Piece:
+    """One piece on the span that all variables share."""
+    pieces = [piece for piece in pieces if piece.names]
+    names = list(dict.fromkeys(name for piece in pieces for name in piece.names))
+    whole = Piece(listed((piece.label for piece in pieces), most=4), "", names)
+    require_few_series(len(names), whole.label)
+    whole.units = _units(pieces)
+    whole.is_timed = all(piece.is_timed for piece in pieces)
+    if not frequency.is_dated and not (whole.is_timed and _steps_tell(pieces)):
+        _number_rows(pieces, whole)
+    for piece in pieces:
+        if is_finer(piece.axis.frequency, frequency):
+            whole.notes.append(
+                f"{piece.label} has a value for each {piece.axis.frequency.name}, and was averaged "
+                f"to the coarsest frequency, one for each {frequency.name}."
+            )
+    parts = [_merged(group) for group in _by_period(pieces)]
+    for part in parts:
+        part.axis, part.values = resample(part.axis, part.values, frequency, part.label)
+        _trim(part)
+    steps = _common_steps(parts, whole)
+    limits.require_table(len(steps), len(names), whole.label)
+    whole.axis, whole.values = Axis(frequency, steps), _on_steps(parts, names, steps)
+    return whole
+
+
+def _rename(piece: Piece, names: dict[str, str]) -> None:
+    piece.names = [names.get(name, name) for name in piece.names]
+    piece.offered = [names.get(name, name) for name in piece.offered]
+    piece.units = {names.get(name, name): unit for name, unit in piece.units.items()}
+
+
+def _column(piece: Piece, name: str) -> np.ndarray:
+    return piece.values[:, piece.names.index(name)]
+
+
+def _mostly_overlap(one: Piece, other: Piece) -> bool:
+    if not (one.axis.frequency.is_dated and other.axis.frequency.is_dated):
+        return False
+    ends = [p.axis.frequency.centres(p.axis.steps[[0, -1]]).seconds for p in (one, other)]
+    shared = min(end for _, end in ends) - max(start for start, _ in ends)
+    return bool(2 * shared > min(end - start for start, end in ends))
+
+
+def _units(pieces: list[Piece]) -> dict[str, str]:
+    units: dict[str, str] = {}
+    for piece in pieces:
+        require_same_units(units, piece, "another file")
+        units |= {name: piece.units[name] for name in piece.names if name in piece.units}
+    return units
+
+
+def require_same_units(units: dict[str, str], piece: Piece, other: str) -> None:
+    for name in piece.names:
+        known = find_name(name, list(units))
+        if known and name in piece.units and _bare(piece.units[name]) != _bare(units[known]):
+            raise InputError(
+                f"'{name}' is in {piece.units[name]} in {piece.label}, but in {units[known]} in "
+                f"{other}. Convert them to the same units."
+            )
+
+
+def _bare(unit: str) -> str:
+    """The same for mm/day and mm d-1, or for °C and degrees_Celsius."""
+    return re.sub(r"deg(rees?)?|(?<=c)elsius|(?<=k)elvin|(?<=d)ay|[\W_1]", "", unit.lower())
+
+
+def _steps_tell(pieces: list[Piece]) -> bool:
+    """Whether step numbers place the files, rather than start again in each."""
+    return not any(
+        set(one.names) == set(other.names) and one.axis.steps[0] == other.axis.steps[0]
+        for one, other in combinations(pieces, 2)
+    )
+
+
+def _number_rows(pieces: list[Piece], whole: Piece) -> None:
+    """With no time, files with the same columns follow each other, and others lie side by side."""
+    ends: dict[frozenset[str], int] = defaultdict(int)
+    for piece in pieces:
+        steps = piece.axis.steps - piece.axis.steps[0] + ends[frozenset(piece.names)]
+        piece.axis = Axis(piece.axis.frequency, steps)
+        ends[frozenset(piece.names)] = int(steps[-1]) + 1
+    if len(set(ends.values())) > 1:
+        raise InputError(
+            f"{whole.label} have no time column, different columns and different numbers of "
+            f"rows ({listed(ends.values())}), so they cannot be lined up. Add a date column."
+        )
+    if len(pieces) > 1:
+        how = "one after the other" if len(ends) == 1 else "row by row"
+        whole.notes.append(f"With no dates to go by, {whole.label} were joined {how}.")
+
+
+def _by_period(pieces: list[Piece]) -> list[list[Piece]]:
+    """Files that continue each other are joined first, so that a mean may reach across them."""
+    groups: dict[object, list[Piece]] = defaultdict(list)
+    for piece in pieces:
+        groups[frozenset(piece.names), piece.axis.frequency].append(piece)
+    return list(groups.values())
+
+
+def _merged(group: list[Piece]) -> Piece:
+    steps = _union([piece.axis.steps for piece in group])
+    label, names = listed((piece.label for piece in group), most=4), group[0].names
+    limits.require_table(len(steps), len(names), label)
+    axis = Axis(group[0].axis.frequency, steps)
+    return Piece(label, "", names, _on_steps(group, names, steps), axis)
+
+
+def _union(steps: list[np.ndarray]) -> np.ndarray:
+    return steps[0] if len(steps) == 1 else np.unique(np.concatenate(steps))
+
+
+def _trim(piece: Piece) -> None:
+    """Index files pad their first and last years with missing values."""
+    if piece.axis.frequency.is_dated and np.isnan(piece.values[[0, -1]]).all(axis=1).any():
+        filled = np.flatnonzero(~np.isnan(piece.values).all(axis=1))
+        if len(filled):
+            rows = slice(filled[0], filled[-1] + 1)
+            piece.axis = Axis(piece.axis.frequency, piece.axis.steps[rows])
+            piece.values = piece.values[rows]
+
+
+def _common_steps(parts: list[Piece], whole: Piece) -> np.ndarray:
+    spans = [
+        [part.axis.steps[[0, -1]] for part in parts if name in part.names] for name in whole.names
+    ]
+    first = max(min(start for start, _ in own) for own in spans)
+    last = min(max(end for _, end in own) for own in spans)
+    if first > last:
+        covers = (f"{p.label} has {listed(p.names, most=5)} for {p.axis.span}" for p in parts)
+        raise InputError(
+            f"The variables have no time in common: {'; '.join(covers)}. Give every variable "
+            "for the same period, under the same name in each file."
+        )
+    every = _union([part.axis.steps for part in parts])
+    steps = every[(every >= first) & (every <= last)]
+    if len(steps) < len(every):
+        span = Axis(parts[0].axis.frequency, steps).span
+        whole.notes.append(
+            f"The span that all variables share was used, {span}, "
+            f"which leaves out {counted(len(every) - len(steps), 'time step')}."
+        )
+    return steps
+
+
+def _on_steps(pieces: list[Piece], names: list[str], steps: np.ndarray) -> np.ndarray:
+    """Where files overlap, they must agree."""
+    if len(pieces) == 1:
+        return at_steps(pieces[0].axis.steps, pieces[0].values, steps)
+    values = np.full((len(steps), len(names)), np.nan)
+    for piece in pieces:
+        inside = np.isin(piece.axis.steps, steps)
+        cells = np.ix_(
+            np.searchsorted(steps, piece.axis.steps[inside]), [names.index(n) for n in piece.names]
+        )
+        old, new = values[cells], piece.values[inside]
+        differs = np.abs(old - new) > 1e-6 * np.abs(old)
+        if differs.any():
+            row, column = np.argwhere(differs)[0]
+            when = piece.axis.frequency.text(int(piece.axis.steps[inside][row]))
+            raise InputError(
+                f"The files have duplicate times: '{piece.names[column]}' at {when} is in "
+                f"{piece.label} and, with another value, in an earlier file. Remove the overlap, "
+                "or give different variables different names."
+            )
+        values[cells] = np.where(np.isnan(old), new, old)
+    return values

@@ -1,0 +1,128 @@
+"""The series of one file, on its own time axis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hawk import limits
+from hawk.errors import InputError
+from hawk.prepare.frequency import UNDATED, Axis, counted_axis, dated_axis
+from hawk.prepare.names import find_name, folded, match_name
+from hawk.read.table import Table
+from hawk.read.time_columns import Timing, find_time, is_row_numbers
+from hawk.wording import listed
+
+
+@dataclass
+class Piece:
+    label: str
+    stem: str
+    names: list[str] = field(default_factory=list)
+    values: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # steps × names
+    axis: Axis = field(default_factory=lambda: Axis(UNDATED, np.zeros(0, np.int64)))
+    is_timed: bool = False  # by dates or by step numbers, rather than by the order of the rows
+    offered: list[str] = field(default_factory=list)  # the series that could have been asked for
+    units: dict[str, str] = field(default_factory=dict)
+    set_aside: dict[str, str] = field(default_factory=dict)  # the reason, by name
+    notes: list[str] = field(default_factory=list)
+    selected: set[str] = field(default_factory=set)  # the keys of `select` that applied
+    dimensions: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What is asked of each file."""
+
+    named: Sequence[str] = ()  # series asked for by name
+    only_named: bool = False
+    select: dict[str, str] = field(default_factory=dict)
+    time_column: str | None = None
+    missing_value: float | None = None
+
+    def among(self, names: Sequence[str], stem: str) -> list[str]:
+        """Those that were named, alone or after the stem of their file."""
+        asked = {folded(name) for name in self.named}
+        return [name for name in names if {folded(name), folded(f"{stem}_{name}")} & asked]
+
+
+def require_few_series(count: int, label: str) -> None:
+    remedy = "Name the candidate drivers with the option features."
+    limits.require_at_most(count, limits.SERIES, f"series in {label}", remedy)
+
+
+def table_piece(table: Table, wish: Wish) -> Piece:
+    piece = Piece(table.label, table.stem, units=table.units, notes=table.notes)
+    _select_rows(table, wish, piece)
+    frame = table.frame
+    if frame.empty:
+        raise InputError(f"{table.label} has no rows of data. Export it again.")
+    timing = _timing(table, wish.time_column)
+    named = wish.among(list(frame), table.stem)
+    for name in frame:
+        if name in timing.columns:
+            piece.set_aside[name] = "It gives the time."
+        elif name in table.faults:
+            if name in named or not wish.only_named:
+                raise InputError(table.faults[name])
+        elif name in timing.calendar_columns and (
+            name not in named or frame[name].dtype.kind == "O"
+        ):
+            piece.set_aside[name] = "It is a calendar column."
+        elif frame[name].dtype.kind not in "fiub":
+            piece.set_aside[name] = "It holds text, not numbers."
+        elif name not in named and is_row_numbers(name, frame[name]):
+            piece.set_aside[name] = "It holds row numbers."
+        else:
+            piece.offered.append(name)
+    piece.names = [name for name in piece.offered if name in named or not wish.only_named]
+    require_few_series(len(piece.names), table.label)
+
+    rows = np.flatnonzero(timing.rows)
+    piece.is_timed = bool(timing.columns)
+    if timing.stamps is not None:
+        piece.axis, order = dated_axis(timing.stamps, table.label)
+    elif timing.counter is not None:
+        piece.axis, order = counted_axis(timing.counter, table.label)
+    else:
+        piece.axis, order = Axis(UNDATED, rows), rows
+    piece.values = frame[piece.names].to_numpy(float)
+    if (np.diff(order) < 0).any():
+        piece.notes.append(f"The rows of {table.label} were sorted by time.")
+    if not np.array_equal(rows[order], np.arange(len(frame))):
+        piece.values = piece.values[rows[order]]
+    return piece
+
+
+def _timing(table: Table, typed: str | None) -> Timing:
+    """The named time column. Among several files, one that has its own kind of time may lack it."""
+    names = list(table.frame)
+    if typed is None or find_name(typed, names) is None:
+        timing = find_time(table)
+        if typed is None or timing.stamps is not None:
+            if typed is not None:
+                table.notes.append(
+                    f"{table.label} has no column '{typed}', so its time was read from "
+                    f"{listed(timing.columns)}."
+                )
+            return timing
+    return find_time(table, match_name(typed, names, "Time column", table.label, "time_column"))
+
+
+def _select_rows(table: Table, wish: Wish, piece: Piece) -> None:
+    """A table of several stations, one below the other, is narrowed to one."""
+    for key, typed in wish.select.items():
+        name = find_name(key, list(table.frame))
+        if name is None:
+            continue
+        labels = table.frame[name].astype("str").str.removesuffix(".0")
+        known = list(labels.dropna().unique())
+        label = find_name(typed.removesuffix(".0"), known)
+        if label is None:
+            raise InputError(
+                f"No row of {table.label} has {name} '{typed}'. The labels are {listed(known)}.",
+                "select",
+            )
+        table.frame = table.frame[labels == label].drop(columns=name).reset_index(drop=True)
+        piece.selected.add(key)
+        piece.notes.append(f"From {table.label}, the rows with {name} {label} were taken.")
