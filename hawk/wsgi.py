@@ -1,16 +1,22 @@
-"""`application`, for any WSGI server. The file named by PYWPS_CFG configures it.
-
-Each worker process must import this module for itself, so do not preload it before forking.
-"""
+"""`application`, for any WSGI server. The file named by PYWPS_CFG configures it."""
 
 import atexit
+import os
 
 from hawk.jobs.queue import Queue
 from hawk.jobs.settings import load_settings
 from hawk.server.application import Application
 from hawk.server.logs import start_logging
 
+
+def _refuse_fork() -> None:
+    # Forked workers would share database connections, and read one another's answers.
+    os.write(2, b"Each worker must import hawk.wsgi for itself. Do not preload it.\n")
+    os._exit(3)  # which gunicorn takes as a reason to stop
+
+
 _settings = load_settings()
 start_logging(_settings, to_stderr=True)
 application = Application(Queue(_settings))
 atexit.register(application.queue.close)
+os.register_at_fork(after_in_child=_refuse_fork)

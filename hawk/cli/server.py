@@ -51,7 +51,8 @@ def start(
     with _plain_errors():
         settings = load_settings(config, flags)
         release = control.detach(settings.log_file) if daemon else lambda: None
-        with control.recorded() as record, listen(bind_host, port) as listener:
+        record = control.claim_directory()
+        with listen(bind_host, port) as listener:
             # Never "localhost", to which birdy sends a file's path in place of its content.
             everywhere = bind_host in ("0.0.0.0", "::", "localhost")
             host = hostname or ("127.0.0.1" if everywhere else bind_host)

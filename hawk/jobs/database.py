@@ -65,7 +65,7 @@ def exclusive(database: sql.Engine, purpose: str) -> Iterator[Callable[[], Any] 
     """
     if database.name == "sqlite":
         with Path(f"{database.url.database}-{purpose}").open("a") as file:
-            yield file.fileno if try_lock(file) else None
+            yield file.fileno if try_lock(file.fileno()) else None
         return
     with database.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         key = zlib.crc32(f"hawk-{purpose}".encode())

@@ -1,12 +1,11 @@
 """A lock on a file, which ends with the process that holds it."""
 
 import fcntl
-from typing import IO, Any
 
 
-def try_lock(file: IO[Any]) -> bool:
+def try_lock(descriptor: int) -> bool:
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

@@ -2,12 +2,14 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
+from wsgiref.util import application_uri
 
 from werkzeug import Request, Response
-from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.exceptions import BadRequest, HTTPException, NotFound
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import Map, Rule, Submount
 from werkzeug.utils import send_file
@@ -57,7 +59,7 @@ class Application:
 
     def links(self, request: Request) -> Links:
         settings = self.queue.settings
-        wps = settings.url or f"{request.root_url}wps"
+        wps = settings.url or f"{_own_address(request)}/wps"
         root = wps.removesuffix("/wps")
         return Links(wps, f"{root}/jobs", settings.output_url or f"{root}/outputs")
 
@@ -132,6 +134,14 @@ class Application:
             return job
         kept = duration(self.queue.settings.retention)
         raise NotFound(f"There is no such job. Jobs are removed {kept} after they end.")
+
+
+def _own_address(request: Request) -> str:
+    # Not werkzeug's, which drops a host with an underscore, as containers' names often have.
+    address = application_uri(request.environ).rstrip("/")
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\w:.]+\])(:\d+)?(/[!-~]*)?", address, re.ASCII):
+        raise BadRequest("The Host and X-Forwarded headers do not make a web address.")
+    return address
 
 
 def _json(content: dict[str, Any], status: int = 200) -> Response:

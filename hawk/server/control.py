@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,33 +20,33 @@ _STOP_SECONDS = 30
 
 def running_server() -> dict[str, Any] | None:
     """Its `pid`, and its `url` once it listens."""
-    while True:
-        try:
-            with _RECORD.open() as file:
-                return None if try_lock(file) else json.load(file)
-        except FileNotFoundError:
-            return None
-        except ValueError:  # caught while it is being written
+    if not _RECORD.exists():
+        return None
+    with _RECORD.open() as file:
+        for _ in range(100):
+            if try_lock(file.fileno()):
+                return None
+            if text := _RECORD.read_text():  # empty only while it is being written
+                return json.loads(text)
             time.sleep(0.01)
+    raise InputError(f"A server holds {_RECORD}, and has not written its process number there.")
 
 
-@contextmanager
-def recorded() -> Iterator[Callable[[str], None]]:
-    """Be this directory's server. Yields the function that records its address."""
+def claim_directory() -> Callable[[str], None]:
+    """Be this directory's server until the process ends. Returns what records its address."""
     _RECORD.parent.mkdir(exist_ok=True)
-    with _RECORD.open("a") as file:
-        if not try_lock(file):
-            time.sleep(0.1)  # `running_server` may have held the lock for an instant
-        if not try_lock(file):
-            raise InputError("Hawk is already running in this directory. See `hawk status`.")
+    number = os.open(_RECORD, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+    if not try_lock(number):
+        time.sleep(0.1)  # `running_server` may have held the lock for an instant
+    if not try_lock(number):
+        raise InputError("Hawk is already running in this directory. See `hawk status`.")
 
-        def record(url: str | None) -> None:
-            file.truncate(0)
-            file.write(json.dumps({"pid": os.getpid(), "url": url}))
-            file.flush()
+    def record(url: str | None) -> None:
+        os.ftruncate(number, 0)
+        os.write(number, json.dumps({"pid": os.getpid(), "url": url}).encode())
 
-        record(None)
-        yield record
+    record(None)
+    return record
 
 
 def stop_server() -> bool:

@@ -83,6 +83,11 @@ def test_two_web_processes_keep_the_limits_and_run_no_job_twice(database, start)
     assert server.ended(survivor)["state"] == "succeeded"
 
 
+def test_workers_may_not_share_a_preloaded_application(start):
+    with pytest.raises(AssertionError, match="Do not preload it"):
+        start(workers=1, environment={"GUNICORN_CMD_ARGS": "--preload"})
+
+
 def test_jobs_outlast_a_restart_of_postgres(cluster, start):
     server = start(database=cluster.url, parallelprocesses=1)
     running, queued = server.submit(action="hold", text="é ]]> ' %s"), server.submit()

@@ -239,6 +239,15 @@ def test_links_follow_a_reverse_proxy(server):
     assert set(find(offered, "//ows:HTTP/*/@*")) == {f"{root}/wps"}
 
 
+def test_any_real_host_name_is_kept_and_nonsense_is_refused(server, valid):
+    def capabilities(headers):
+        return valid(server.get(headers=headers, service="WPS", request="GetCapabilities"))
+
+    assert "http://hawk_wps:81/wps" in capabilities({"Host": "hawk_wps:81"}).text
+    for name in ("Host", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Forwarded-Prefix"):
+        assert capabilities({name: "<a b>"}).status_code == 400
+
+
 def test_configured_links_win_and_times_are_utc(start):
     url, outputs = "https://portal.example/proxy/hawk", "https://files.example/out"
     server = start(url=url, outputurl=outputs, environment={"TZ": "JST-9"})

@@ -14,7 +14,7 @@ from owslib.wps import ComplexDataInput
 
 from hawk.errors import InputError
 from hawk.jobs.table import JobTable
-from tests.live import find, is_gone, until
+from tests.live import Server, find, is_gone, until
 
 
 def test_after_sigkill_nothing_computes_and_jobs_run_again_once(start):
@@ -73,6 +73,21 @@ def test_the_fork_server_is_replaced_and_its_job_runs_again(server):
     server.release("orphan")
     assert server.ended(identifier)["state"] == "succeeded"
     assert len(server.diary("end", "orphan")) == 1
+
+
+def test_jobs_wait_for_the_warm_up_and_outlast_a_crash_in_it(tmp_path):
+    server = Server(tmp_path, "alone", environment={"PROBE_PRELOAD": "hold"}).start(ready=False)
+    try:
+        rehearsal = server.pid_of("rehearsal")
+        assert server.get(service="WPS", request="GetCapabilities").ok
+        identifier = server.submit()
+        until(lambda: "compiling" in server.job(identifier)["message"])
+        assert server.health()["status"] == "waiting"
+        os.kill(rehearsal, signal.SIGKILL)
+        assert server.ended(identifier)["state"] == "succeeded"
+        assert len(server.diary("start", "rehearsal")) == 1
+    finally:
+        server.stop()
 
 
 def test_a_full_disk_fails_jobs_clearly_and_leaves_no_half_output(start, tmp_path):

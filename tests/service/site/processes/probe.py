@@ -87,7 +87,7 @@ def echo(finding):
 
 
 def example(folder):
-    return {}
+    return {"action": os.environ["PROBE_PRELOAD"], "text": "rehearsal"}
 
 
 BYTES = Format("bin", "application/octet-stream", "builtins:bytes")
@@ -102,4 +102,5 @@ PROCESS = Process(
     example=f"{__name__}:example",
     assumptions=(),
     citations=(),
+    preload="PROBE_PRELOAD" in os.environ,
 )
