@@ -1,39 +1,45 @@
 """Options of `pcmci`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from hawk import limits
 from hawk.options.series import SeriesOptions
 
-TestName = Literal["ParCorr", "RobustParCorr", "CMIknn"]
-TEST_DESCRIPTION = (
-    "ParCorr finds linear links, RobustParCorr monotonic ones in skewed data, and CMIknn links "
-    "of any shape, more slowly."
-)
+# `causal` takes these under other names.
+IndependenceTest = Annotated[
+    Literal["ParCorr", "RobustParCorr", "CMIknn"],
+    Field(
+        title="Independence test",
+        description="ParCorr finds linear links, RobustParCorr monotonic ones in skewed data, and "
+        "CMIknn links of any shape, more slowly.",
+    ),
+]
+MaxLag = Annotated[
+    int,
+    Field(
+        ge=0,
+        le=limits.LAG,
+        title="Longest lag",
+        description="The longest delay between a cause and its effect in PCMCI+, in time steps.",
+    ),
+]
+Shuffles = Annotated[
+    Annotated[int, Field(ge=1, le=limits.SURROGATES)] | None,
+    Field(
+        title="Surrogates",
+        description="Shuffles for each CMIknn test. By default 500, or 2 / alpha if that is more.",
+    ),
+]
 
 
 class PcmciOptions(SeriesOptions):
     essential = (*SeriesOptions.essential, "max_lag")
 
-    max_lag: int = Field(
-        default=3,
-        ge=0,
-        le=limits.LAG,
-        title="Longest lag",
-        description="The longest delay between a cause and its effect, in time steps.",
-    )
-    test: TestName = Field(
-        default="ParCorr", title="Independence test", description=TEST_DESCRIPTION
-    )
-    surrogates: int | None = Field(
-        default=None,
-        ge=1,
-        le=limits.SURROGATES,
-        title="Surrogates",
-        description="Shuffles for each CMIknn test. By default 500, or 5 / alpha if that is more.",
-    )
+    max_lag: MaxLag = 3
+    test: IndependenceTest = "ParCorr"
+    surrogates: Shuffles = None
     forbid: list[str] = Field(
         default=[],
         title="Forbidden links",

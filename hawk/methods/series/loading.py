@@ -1,0 +1,66 @@
+"""The prepared series, in a form that neither units nor column order can affect."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hawk.errors import InputError
+from hawk.options.series import SeriesOptions
+from hawk.prepare.prepared import Period, Prepared
+from hawk.prepare.series import prepare_series
+
+_SAME = 1e-5  # in standard deviations; above the rounding of single precision
+
+
+def load_series(options: SeriesOptions) -> Prepared:
+    return comparable(prepare_series(options))
+
+
+def comparable(data: Prepared) -> Prepared:
+    """Columns in the order of their names, standardised on the training rows, without copies."""
+    centre, scale = np.nanmean(data.train.values, axis=0), np.nanstd(data.train.values, axis=0)
+    by_name = sorted(range(len(data.names)), key=data.names.__getitem__)
+    target_first = sorted(by_name, key=lambda column: column != data.target)
+    copies = _copies((data.train.values - centre) / scale, target_first)
+    kept = [column for column in by_name if column not in copies]
+    copied = {data.names[copy]: data.names[original] for copy, original in copies.items()}
+    if len(kept) < 2:
+        raise InputError(
+            f"Every other variable is a copy of the target '{data.names[data.target]}'. "
+            "Give at least one candidate driver."
+        )
+
+    def standardised(period: Period) -> Period:
+        return replace(
+            period,
+            values=np.asfortranarray((period.values[:, kept] - centre[kept]) / scale[kept]),
+            baseline=period.baseline[:, kept] / scale[kept],
+        )
+
+    record = replace(
+        data.record,
+        variables=[name for name in data.record.variables if name not in copied],
+        set_aside=data.record.set_aside
+        + [{"name": name, "reason": f"a copy of {other}"} for name, other in copied.items()],
+    )
+    names = [data.names[column] for column in kept]
+    train, test = standardised(data.train), standardised(data.test)
+    return Prepared(names, kept.index(data.target), train, test, data.step, record)
+
+
+def _copies(values: np.ndarray, preference: list[int]) -> dict[int, int]:
+    """Columns that repeat another in other units. Each would hide the other from every test."""
+    values = np.nan_to_num(values)
+    glimpse = values[:: max(1, len(values) // 50)]
+    originals: list[int] = []
+    copies = {}
+    for column in preference:
+        alike = np.abs(np.abs(glimpse[:, originals]) - np.abs(glimpse[:, [column]])).max(axis=0)
+        for original in np.array(originals, int)[alike < 10 * _SAME]:
+            sign = np.sign(values[:, original] @ values[:, column])
+            if np.std(values[:, column] - sign * values[:, original]) < _SAME:
+                copies[column] = int(original)
+                break
+        else:
+            originals.append(column)
+    return copies

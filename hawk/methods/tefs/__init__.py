@@ -1,0 +1,1 @@
+"""Transfer-entropy feature selection (Bonetti, Metelli and Restelli 2023)."""

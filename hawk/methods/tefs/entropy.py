@@ -1,0 +1,80 @@
+"""Transfer entropy into the target, for every candidate of a step at once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import digamma
+
+from hawk.kernels import mixed_information as kernels
+from hawk.methods.series.lagged import FEWEST_SAMPLES, complete, lagged, nodes_of
+from hawk.prepare.prepared import Prepared
+from hawk.threads import thread_count, thread_map
+
+# The estimator calls distances equal within 1e-15, which is less than the rounding error of
+# standardising. On values shrunk by a power of two, ties stay ties in any units.
+SHRINK = 2.0**-12
+
+
+@dataclass(frozen=True)
+class TransferEntropy:
+    data: Prepared
+    feature_lags: tuple[int, ...]
+    target_lags: tuple[int, ...]
+    neighbours: int
+
+    @property
+    def fewest_samples(self) -> int:
+        return self.neighbours + FEWEST_SAMPLES
+
+    @cached_property
+    def own(self) -> np.ndarray:
+        """The target now, then its past."""
+        return lagged(self.data.train, nodes_of([self.data.target], (0, *self.target_lags)))
+
+    def rows_of(self, features: Sequence[int]) -> np.ndarray:
+        return lagged(self.data.train, nodes_of(features, self.feature_lags))
+
+    def given(self, chosen: Sequence[int]) -> np.ndarray:
+        return np.vstack([self.own, self.rows_of(chosen)])
+
+    def gains(self, chosen: Sequence[int], candidates: Sequence[int]) -> np.ndarray:
+        """Each candidate's score given the chosen features; NaN where gaps leave too little."""
+        return self.gains_of(self.given(chosen), [self.rows_of([one]) for one in candidates])
+
+    def gains_of(self, given: np.ndarray, candidates: Sequence[np.ndarray]) -> np.ndarray:
+        # Candidates with the same gaps share their samples, and so their distances.
+        usable, alike = complete(given), defaultdict(list)
+        for position, rows in enumerate(candidates):
+            alike[(usable & complete(rows)).tobytes()].append(position)
+        scores = np.full(len(candidates), np.nan)
+        for positions in alike.values():
+            columns = np.vstack([given, *(candidates[position] for position in positions)])
+            information = self._information(kernels.with_each_group, columns, len(given) - 1)
+            scores[positions] = information[:-1] - information[-1]
+        return scores
+
+    def losses(self, remaining: Sequence[int]) -> np.ndarray:
+        """Each feature's score given all the others."""
+        columns = self.given(remaining)
+        information = self._information(kernels.without_each_group, columns, len(self.own) - 1)
+        return information[-1] - information[:-1]
+
+    def _information(self, kernel: Callable, columns: np.ndarray, shared: int) -> np.ndarray:
+        width = len(self.feature_lags)
+        sets = (len(columns) - 1 - shared) // width + 1
+        columns = columns[:, complete(columns)] * SHRINK
+        count = columns.shape[1]
+        if count < self.fewest_samples:
+            return np.full(sets, np.nan)
+        terms = np.empty((sets, count))
+        fixed = (kernels.arranged(columns), shared, width, self.neighbours, np.sort(columns[0]))
+        table = digamma(np.arange(count + 1))
+        # Points in the middle of the order take longer, so long series are cut finer.
+        parts = thread_count() * (1 if count < 2000 else 8)
+        edges = np.linspace(0, count, parts + 1).astype(int).tolist()
+        thread_map(lambda points: kernel(terms, *fixed, table, points), pairwise(edges))
+        return terms.mean(axis=1) + np.log(count)
