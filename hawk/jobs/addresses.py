@@ -6,12 +6,16 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import SplitResult, urlsplit
 
 from hawk.errors import InputError
+from hawk.limits import require_at_most
 
+_MOST_CHARACTERS = 16_000
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 
 
 def split_url(url: str, option: str, schemes: Sequence[str] = ("http", "https")) -> SplitResult:
+    what = f"characters in the reference for {option}"
+    require_at_most(len(url), _MOST_CHARACTERS, what, "Give a shorter address.")
     with suppress(ValueError):
         parts = urlsplit(url.strip())
         has_host = parts.port != 0 and (parts.hostname or "").encode("idna")

@@ -18,7 +18,7 @@ from hawk.jobs.settings import Settings
 from hawk.jobs.spec import GivenFile
 
 MOST_FILES = 2_000
-_OWN_OUTPUT = re.compile(rf"/({ID_PATTERN})/(\w+\.\w+)$")
+_OWN_OUTPUT = re.compile(rf"/({ID_PATTERN})/(\w{{1,99}}\.\w{{1,9}})$", re.ASCII)
 
 
 class Draft:
