@@ -1,0 +1,1 @@
+"""Causal feature learning (after Chalupka, Perona and Eberhardt 2015)."""
