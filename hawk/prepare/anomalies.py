@@ -92,7 +92,7 @@ def _for_record(seasons: Cycle, years: float) -> Cycle:
     if years < 0.25:
         return _no_cycle(seasons.slots)
     harmonics = 8 if years >= 1 else 2 if years >= 0.6 else 1
-    return replace(seasons, most_harmonics=harmonics, with_trend=years >= 1)
+    return replace(seasons, most_harmonics=harmonics, with_trend=years >= 1, with_jumps=years >= 1)
 
 
 def _short_record(years: float, seasons: Cycle) -> str:
@@ -101,7 +101,7 @@ def _short_record(years: float, seasons: Cycle) -> str:
         return f"{start}, so the linear trend stands in for it."
     trend = "" if seasons.with_trend else ", which also takes up any trend"
     return (
-        f"{start} in detail, so only its smooth outline was removed{trend}. Slow changes go "
+        f"{start} in detail, so only its outline was removed{trend}. Slow changes go "
         "with it, and test scores are less certain."
     )
 
@@ -117,7 +117,8 @@ def _add_seasons_of_day(
 ) -> None:
     """The daily cycle changes with the season, so each time of day gets a smooth season too."""
     left = values - fitted[: len(values)]
-    smooth = replace(seasons, most_harmonics=seasons.most_harmonics or 8, with_trend=False)
+    harmonics = seasons.most_harmonics or 8
+    smooth = replace(seasons, most_harmonics=harmonics, with_trend=False, with_jumps=False)
     parts = days.slots * min(days.size, 48) // days.size
     for part in np.unique(parts[: len(values)]):
         rows = np.flatnonzero(parts == part)

@@ -25,6 +25,7 @@ class Cycle:
     other_slots: tuple[np.ndarray, ...] = ()  # other ways to count them, as by month and day
     most_harmonics: int | None = None  # set for a record too short for anything finer
     with_trend: bool = True
+    with_jumps: bool = True
 
     def at(self, rows: np.ndarray) -> "Cycle":
         others = tuple(slots[rows] for slots in self.other_slots)
@@ -45,7 +46,7 @@ def fit_cycle(cycle: Cycle, steps: np.ndarray, train: np.ndarray) -> np.ndarray:
     time = (steps - steps[: len(train)].mean()) / max(np.ptp(steps[: len(train)]), 1)
     fitted = np.zeros((len(steps), train.shape[1]))
     for rows, columns in _alike_in_gaps(train):
-        values = train[:, columns] if len(rows) == len(train) else train[np.ix_(rows, columns)]
+        values = train[:, columns] if len(rows) == len(train) else train[:, columns][rows]
         mean = values.mean(axis=0)
         fitted[:, columns] = mean + _fit_complete(cycle, steps, time, rows, values - mean)
     return fitted
@@ -62,13 +63,10 @@ def waves(phase: np.ndarray, harmonics: int) -> np.ndarray:
     return np.column_stack([np.ones(len(phase)), turns.view(float)])
 
 
-def least_squares(
-    design: np.ndarray, weights: np.ndarray, sums: np.ndarray, fine_ridge: float = _RIDGE
-) -> np.ndarray:
+def least_squares(design: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> np.ndarray:
     """Coefficients, for rows that each stand for `weights` values with these `sums`."""
     gram = (design.T * weights) @ design
-    ridge = np.where(np.arange(len(gram)) < 9, _RIDGE, fine_ridge) * weights.sum()
-    return np.linalg.solve(gram + np.diag(ridge), design.T @ sums)
+    return np.linalg.solve(gram + _RIDGE * weights.sum() * np.eye(len(gram)), design.T @ sums)
 
 
 def fit_jumps(cycle: Cycle, rows: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, int]:
@@ -132,7 +130,7 @@ def _fit_complete(
     for position in np.unique(chosen):
         fit, columns = fits[position], np.flatnonzero(chosen == position)
         fitted[:, columns] = fit.table[:, columns][fit.slots] + time[:, None] * fit.slope[columns]
-        if fit.terms > 5 and cycle.size > 50 and cycle.most_harmonics is None:
+        if fit.terms > 6 and cycle.size > 50 and cycle.with_jumps:
             for column in columns:
                 trend = time * fit.slope[column]
                 level = values[:, column] - trend[rows]
@@ -155,16 +153,20 @@ def _shapes(
         yield cycle.size, cycle.slots, sums / counts[:, None]
         return
     most = min(cycle.most_harmonics or _HARMONICS[-1], cycle.size // 2)
+    richest = _waves(cycle.size)[:, : 2 * most + 1]
+    gram, products = (richest[seen].T * counts[seen]) @ richest[seen], richest.T @ sums
+    ridge = np.where(np.arange(len(gram)) < 9, _RIDGE, _FINE_RIDGE) * len(rows)
     for harmonics in sorted({min(count, most) for count in _HARMONICS}):
-        design = _waves(cycle.size)[:, : 2 * harmonics + 1]
+        own = slice(2 * harmonics + 1)
+        inverse = np.linalg.inv(gram[own, own] + np.diag(ridge[own]))
         # Where a part of the cycle has no rows, as with summers only, fewer terms are at work.
-        covered = len(np.unique(seen * design.shape[1] // cycle.size))
-        terms = min(design.shape[1], covered + 2, len(seen))
-        if harmonics <= _HARMONICS[0] or 4 * terms <= len(rows):
-            table = design @ least_squares(design[seen], counts[seen], sums[seen], _FINE_RIDGE)
-            if harmonics <= _HARMONICS[0]:
-                smooth = table
-            yield terms, cycle.slots, table
+        terms = len(inverse) - inverse.diagonal() @ ridge[own]
+        table = richest[:, own] @ (inverse @ products[own])
+        if harmonics <= _HARMONICS[0]:
+            smooth = table
+        elif 4 * terms > len(rows):
+            break
+        yield terms, cycle.slots, table
     for slots in () if cycle.most_harmonics else (cycle.slots, *cycle.other_slots):
         size = int(slots.max()) + 1
         counts, sums = _totals(slots[rows], size, values)
@@ -173,7 +175,7 @@ def _shapes(
             unseen = counts[slots] == 0  # such as a first 29 February among the test rows
             means[slots[unseen]] = smooth[cycle.slots[unseen]]
             np.divide(sums, counts[:, None], out=means, where=counts[:, None] > 0)
-            yield np.count_nonzero(counts), slots, means
+            yield int(np.count_nonzero(counts)), slots, means
 
 
 def _totals(slots: np.ndarray, size: int, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

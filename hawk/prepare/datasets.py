@@ -50,6 +50,9 @@ def read_datasets(options: SeriesOptions) -> Datasets:
     )
     trains = read_pieces(options.dataset_train, wish)
     _refuse_unused(options.selection, trains)
+    if options.time_column is not None:
+        columns = list(dict.fromkeys(name for piece in trains for name in piece.columns))
+        match_name(options.time_column, columns, "Time column", _labels(trains), "time_column")
     target = _match(options.target_column_name, trains, "Target", "target_column_name")
     if options.features:
         _keep(

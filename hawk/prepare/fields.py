@@ -50,6 +50,7 @@ def narrowed(arrays: Arrays, select: dict[str, str], piece: Piece) -> xr.Dataset
     positions, meanings = selection(arrays.dataset, select, arrays.label)
     piece.selected |= set(meanings)
     piece.dimensions = list(map(str, arrays.dataset.dims))
+    piece.columns = [*piece.dimensions, *map(str, arrays.dataset.variables)]
     if meanings:
         piece.notes.append(f"{arrays.label} was read at {listed(meanings.values())}.")
     return arrays.dataset.isel(positions)

@@ -177,9 +177,10 @@ def _by_parts_of_month(stamps: Stamps, step: float) -> Axis | None:
 
 def _by_parts_of_year(stamps: Stamps, step: float) -> Axis | None:
     """Composites that start again each January, such as the 8-day ones of MODIS."""
-    size, days = round(step / DAY), stamps.into_year // DAY
+    size = round(step / DAY)
     if size < 2:
         return None
+    days = stamps.into_year // DAY
     shift = int(np.bincount(days % size).argmax())
     within = np.rint((days - shift) / size).astype(np.int64)
     is_off = np.abs(days - shift - within * size) > 1

@@ -198,9 +198,8 @@ def _on_steps(pieces: list[Piece], names: list[str], steps: np.ndarray) -> np.nd
     values = np.full((len(steps), len(names)), np.nan)
     for piece in pieces:
         inside = np.isin(piece.axis.steps, steps)
-        cells = np.ix_(
-            np.searchsorted(steps, piece.axis.steps[inside]), [names.index(n) for n in piece.names]
-        )
+        columns = np.array([names.index(name) for name in piece.names])
+        cells = np.ix_(np.searchsorted(steps, piece.axis.steps[inside]), columns)
         old, new = values[cells], piece.values[inside]
         differs = np.abs(old - new) > 1e-6 * np.abs(old)
         if differs.any():

@@ -1,6 +1,7 @@
 """Find the cycle and the trend that series share when no dates tell of them."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -117,8 +118,13 @@ def _measured(frequency: float, time: np.ndarray, white: np.ndarray, length: int
         return float(len(time) * np.log((left**2).sum(axis=0) + 1e-14 * total).sum())
 
     most = max(1, min(int(0.5 / frequency + 0.02), len(time) // 12))
-    for harmonics, reach in ((min(2, most), 0.3), (min(24, most), 0.6 / min(24, most + 2))):
-        frequency = _lowest(lambda f, k=harmonics: misfit(f, k), frequency, reach / length)
+    harmonics = min(2, most)
+    frequency = _lowest(partial(misfit, harmonics=harmonics), frequency, 0.3 / length)
+    for more in sorted({min(8, most), min(24, most)} - {harmonics}):
+        # Further harmonics sharpen the period where the cycle has them, and else blur it.
+        finer = _lowest(partial(misfit, harmonics=more), frequency, 0.5 / (more + 2) / length)
+        if misfit(frequency, harmonics) - misfit(finer, more) > 4 * (more - harmonics) * len(total):
+            frequency, harmonics = finer, more
     usual = [float(round(1 / frequency)), 365.25 / max(1, round(365.25 * frequency))]
     excess = [misfit(1 / period, harmonics) - misfit(frequency, harmonics) for period in usual]
     slip = abs(usual[0] * frequency - 1) * length  # in steps, over the whole record

@@ -27,6 +27,7 @@ class Piece:
     set_aside: dict[str, str] = field(default_factory=dict)  # the reason, by name
     notes: list[str] = field(default_factory=list)
     selected: set[str] = field(default_factory=set)  # the keys of `select` that applied
+    columns: list[str] = field(default_factory=list)  # every name, for time_column to match
     dimensions: list[str] = field(default_factory=list)
 
 
@@ -57,6 +58,7 @@ def table_piece(table: Table, wish: Wish) -> Piece:
     frame = table.frame
     if frame.empty:
         raise InputError(f"{table.label} has no rows of data. Export it again.")
+    piece.columns = list(frame)
     timing = _timing(table, wish.time_column)
     named = wish.among(list(frame), table.stem)
     for name in frame:

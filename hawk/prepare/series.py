@@ -37,7 +37,11 @@ def prepare_series(options: SeriesOptions) -> Prepared:
     for piece, fitted in zip((train, test), np.split(baseline, [len(train.values)]), strict=True):
         grid = regular_grid(piece.axis, options.months, len(train.names))
         periods.append(
-            Period(grid.spread(piece.values - fitted), grid.wanted, grid.spread(fitted, 0))
+            Period(
+                grid.spread(np.subtract(piece.values, fitted, order="C")),
+                grid.wanted,
+                grid.spread(fitted, 0),
+            )
         )
     if options.months:
         months = listed(sorted(set(options.months)))

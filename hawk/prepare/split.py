@@ -25,7 +25,7 @@ class Grid:
 
     def spread(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
         if len(self.rows) == len(self.wanted):
-            return np.array(values, float, order="C")
+            return np.ascontiguousarray(values, float)
         spread = np.full((len(self.wanted), values.shape[1]), fill)
         spread[self.rows] = values
         return spread
@@ -98,4 +98,4 @@ def _in_months(axis: Axis, months: Sequence[int]) -> np.ndarray:
         )
     covered = np.arange(frequency.size if frequency.kind == "months" else 1)
     own = (frequency.starts(axis.steps).months[:, None] + covered) % 12 + 1
-    return np.isin(own, months).any(axis=1)
+    return np.isin(own, months).max(axis=1)

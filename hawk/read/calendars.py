@@ -1,5 +1,6 @@
 """Moments in any CF calendar, as arrays of whole seconds."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 DAY = 86_400
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+Z?)?")
 MONTH_NAMES = (
     *("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"),
     *("january", "february", "march", "april", "may", "june", "july", "august", "september"),

@@ -6,6 +6,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from hawk import limits
 from hawk.errors import InputError
 from hawk.options.files import File
@@ -77,14 +79,27 @@ def as_utf8(data: bytes, label: str) -> bytes:
             raise InputError(f"{label} is {kind}, which Hawk does not read. {FORMATS}")
     refuse_typed_path(data, label)
     if not data.isascii():
-        from charset_normalizer import from_bytes
-
-        encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
-        text = from_bytes(data, cp_isolation=encodings, threshold=10).best()
-        data = b"\0" if text is None else str(text).encode()
+        # Accents are mostly in the heading alone, and the numbers below need no decoding.
+        cut = data.find(b"\n", 100_000) + 1
+        is_plain = (
+            cut and b"\0" not in data and np.frombuffer(data, np.uint8)[cut:].max(initial=0) < 128
+        )
+        head = data[:cut] if is_plain else data
+        if (recoded := _recoded(head)) != head:
+            data = b"".join([recoded, memoryview(data)[len(head) :]])
     if b"\0" in data:
         raise InputError(f"{label} is not text in UTF-8, UTF-16 or Windows-1252. {FORMATS}")
     return data
+
+
+def _recoded(data: bytes) -> bytes:
+    from charset_normalizer import from_bytes
+
+    # The first that fits: left to choose, the library takes some UTF-8 for Windows text.
+    encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
+    fitting = from_bytes(data, cp_isolation=encodings, threshold=10)
+    text = min(fitting, key=lambda match: encodings.index(match.encoding), default=None)
+    return b"\0" if text is None else str(text).encode()
 
 
 def refuse_typed_path(data: bytes, label: str) -> None:

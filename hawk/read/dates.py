@@ -10,6 +10,7 @@ import pandas as pd
 from hawk.errors import InputError
 from hawk.read.calendars import (
     DAY,
+    ISO_DATE,
     SEASONS,
     Stamps,
     from_fields,
@@ -43,7 +44,7 @@ def clock_seconds(text: str) -> tuple[int, int]:
 
 
 def from_text(column: pd.Series, where: str) -> Stamps:
-    if re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+Z?)?", column.iloc[0]):
+    if ISO_DATE.fullmatch(column.iloc[0]):
         try:
             return from_objects(pd.to_datetime(column, format="ISO8601", cache=False))
         except ValueError:

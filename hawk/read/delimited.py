@@ -32,7 +32,7 @@ def read_delimited(data: bytes, label: str, stem: str, missing: list[float]) -> 
         layout = find_layout(data, label)
     limits.require_table(lines - 1, len(layout.names), label)
     table = Table(pd.DataFrame(), label, stem)
-    table.frame = _rows(data[layout.start : layout.end], layout, table)
+    table.frame = _rows(data[: layout.end], layout, table)
     name_uniquely(table, layout.names)
     settle_numbers(table, layout.decimal)
     units = [unit.strip("[]() ") for unit in layout.units]
@@ -69,46 +69,49 @@ def _is_missing_code(line: str) -> bool:
     return bool(re.fullmatch(r"-?\d+(\.\d*)?", line)) and not 1000 <= float(line) <= 2999
 
 
-def _rows(body: bytes, layout: Layout, table: Table) -> pd.DataFrame:
-    if b"#" in body or b"%" in body:
-        body = re.sub(rb"(?m)^" + COMMENT + rb".*\n?", b"", body)
-    frame = _parse(body, layout, table.label)
-    if frame[0].hasnans and frame.isna().all(axis=1).any():
+def _rows(data: bytes, layout: Layout, table: Table) -> pd.DataFrame:
+    start = layout.start  # an offset rather than a slice, which would copy the whole file
+    if data.find(b"#", start) >= 0 or data.find(b"%", start) >= 0:
+        data, start = re.sub(rb"(?m)^" + COMMENT + rb".*\n?", b"", data[start:]), 0
+    frame = _parse(data, start, layout, table.label)
+    if frame.iloc[:, -1].hasnans and frame.isna().all(axis=1).any():
         # A row of bare separators is no time step, but a row of missing marks is one.
-        kept, count = re.subn(rb'(?m)^[ \t,;|"]*[,;|\t][ \t,;|"]*\r?(\n|\Z)', b"", body)
+        kept, count = re.subn(rb'(?m)^[ "]*+[,;|\t][ \t,;|"]*+\r?(\n|\Z)', b"", data[start:])
         if count:
             table.notes.append(f"Skipped {counted(count, 'empty row')} in {table.label}.")
-            frame = _parse(kept, layout, table.label)
+            frame = _parse(kept, 0, layout, table.label)
     if layout.separator == SPACES and frame.iloc[:-1, -1].hasnans:
-        _refuse_uneven_row(body.rstrip().rpartition(b"\n")[0], layout, table.label)
+        _refuse_uneven_row(data[start:].rstrip().rpartition(b"\n")[0], layout, table.label)
     return frame
 
 
-def _parse(body: bytes, layout: Layout, label: str) -> pd.DataFrame:
-    width = len(layout.names)
+def _parse(data: bytes, start: int, layout: Layout, label: str) -> pd.DataFrame:
+    width, stream = len(layout.names), io.BytesIO(data)
+    stream.seek(start)
     with blaming(label, "a table"), warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         try:
             # One spare column takes a trailing separator, or shows a row that is too long.
             frame = pd.read_csv(
-                io.BytesIO(body),
+                stream,
                 sep=r"\s+" if layout.separator == SPACES else layout.separator,
                 header=None,
                 names=range(width + 1),
                 decimal=layout.decimal or ".",
                 skipinitialspace=True,
-                skip_blank_lines=True,
+                parse_dates=layout.dates,
+                date_format="ISO8601",
                 keep_default_na=False,
                 na_values=ALWAYS_MISSING,
             )
         except pd.errors.ParserError:
-            _refuse_uneven_row(body, layout, label)
+            _refuse_uneven_row(data[start:], layout, label)
             raise InputError(
                 f'{label} has a quotation mark (") that is never closed, or rows of different '
                 "lengths. Correct that row."
             ) from None
         if frame.pop(width).notna().any() or not isinstance(frame.index, pd.RangeIndex):
-            _refuse_uneven_row(body, layout, label)
+            _refuse_uneven_row(data[start:], layout, label)
             raise InputError(f"{label} has rows with more cells than names. Name every column.")
     return frame
 

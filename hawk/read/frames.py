@@ -14,7 +14,7 @@ def read_frame(
 ) -> Table:
     if isinstance(data, pd.Series):
         data = data.to_frame(stem if data.name is None else data.name)
-    limits.require_table(*data.shape, label)
+    limits.require_table(len(data), len(data.columns), label)
     names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in data.columns]
     columns = [column for _, column in data.items()]
     for level in reversed(range(data.index.nlevels)):

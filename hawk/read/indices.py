@@ -8,9 +8,10 @@ from hawk.read.calendars import month_number
 from hawk.read.table import Table
 
 
+@np.errstate(invalid="ignore")
 def is_whole(column: pd.Series, low: float, high: float) -> bool:
     """Whether the column holds whole numbers within these bounds, and little else."""
-    if column.dtype.kind not in "fiu":
+    if column.dtype.kind not in "fiu" or (column.to_numpy()[:20] % 1 > 0).any():
         return False
     values = column.dropna().to_numpy()
     if not len(values) or not low <= values[0] <= high or 2 * len(values) < len(column):

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from hawk import limits
 from hawk.errors import InputError
-from hawk.read.calendars import MONTH_NAMES
+from hawk.read.calendars import ISO_DATE, MONTH_NAMES
 from hawk.read.numbers import MARK, decimal_signs, plain
 
 SPACES = " "
@@ -42,6 +42,7 @@ class Layout:
     start: int  # the bytes that hold the rows
     end: int
     footer: list[str]
+    dates: list[int]  # the columns of plain ISO dates, which the parser converts fastest
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -72,10 +73,14 @@ def find_layout(data: bytes, label: str) -> Layout:
         raise InputError(f"{label} has no rows of data below its heading. Export it again.")
     if not names:
         names = _names_in_comment(comments.get(first, ""), separator, width)
-    names = [""] * (width - len(names)) + names
+    if not names and first and separator != SPACES and _is_all_words(rows[first - 1]):
+        names = rows[first - 1]  # too few of them, which the first long row will show
+    elif not names or _has_row_names(rows[first:], separator):
+        names = [""] * (width - len(names)) + names
     end, footer = _footer(data, starts[first], separator, valued, width)
     decimal = _decimal([cell for row in rows[first:] for cell in row[:200]], separator)
-    return Layout(separator, decimal, names, units, starts[first], end, footer)
+    dates = [at for at in valued[: len(names)] if ISO_DATE.fullmatch(body[0][at])]
+    return Layout(separator, decimal, names, units, starts[first], end, footer, dates)
 
 
 def _first_lines(data: bytes, label: str) -> tuple[list[int], list[str], dict[int, str]]:
@@ -193,6 +198,19 @@ def _heading(
         below += 1
     has_units = below > top + 1 and len(rows[top + 1]) == len(rows[top])
     return below, rows[top], rows[top + 1] if has_units else []
+
+
+def _is_all_words(row: list[str]) -> bool:
+    return len(row) > 1 and all(_kind(cell) == "word" for cell in row)
+
+
+def _has_row_names(rows: list[list[str]], separator: str) -> bool:
+    """Whether a heading one name short lacks its first, as R writes it, rather than its last."""
+    if not any(row[-1] for row in rows):
+        return False
+    counts = [int(row[0]) for row in rows if re.fullmatch("[0-9]{1,9}", row[0])]
+    # Between commas, one cell too many is more often a decimal comma.
+    return separator != "," or (len(counts) == len(rows) and counts == sorted(set(counts)))
 
 
 def _is_numbering(row: list[str], following: list[str]) -> bool:

@@ -19,6 +19,7 @@ from hawk.read.content import HDF5, blaming
 from hawk.read.numbers import FILL, is_code
 
 _SMALLER = "Cut out the region, period and variables that you need."
+_CMIP_FILL = 1e20  # often left undeclared by the tools that rewrite such files
 _REFERENCES = ("bounds", "climatology", "grid_mapping", "ancillary_variables", "cell_measures")
 _HELPER_NAME = re.compile(r".*_(bnds|bounds)|time_(vectors|written)|date(sec|_written)?|crs")
 
@@ -58,8 +59,11 @@ def loaded(array: xr.DataArray, label: str, missing_value: float | None = None) 
         return values
     missing: Any = False
     low, high = _valid_range(array)
-    if np.fmin.reduce(values, None) < low or np.fmax.reduce(values, None) > high:
+    least, most = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
+    if least < low or most > high:
         missing = (values < low) | (values > high)
+    if most > _CMIP_FILL / 2:
+        missing = missing | is_code(values, _CMIP_FILL)
     if missing_value is not None:
         missing = missing | is_code(values, missing_value)
     return np.where(missing, np.nan, values) if np.any(missing) else values
@@ -133,7 +137,7 @@ def _valid_range(array: xr.DataArray) -> tuple[float, float]:
         return -FILL, FILL  # files disagree on whether a range is packed too
     low, high = -FILL, FILL
     if stored.kind == "i" and stored.itemsize > 1:
-        low = netCDF4.default_fillvals[stored.str[1:]] + 1  # what was never written
+        low = float(netCDF4.default_fillvals[stored.str[1:]]) + 1  # what was never written
     with suppress(TypeError, ValueError):
         stated = [array.attrs.get("valid_min", low), array.attrs.get("valid_max", high)]
         low, high = map(float, array.attrs.get("valid_range", stated))

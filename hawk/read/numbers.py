@@ -16,8 +16,10 @@ MARK = re.compile(
     r"|#(n/a|div/0!|value!|ref!|num!|name\?|null!|nv|wert!)",
     re.IGNORECASE,
 )
-_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999)
-_CODES += (-32767, -32768, 99.99, 999, 999.9, 9999, 9999.9, 99999, 999999, 1e20, -1e20)
+_CODES = (
+    *(-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999),
+    *(-32767, -32768, 99.99, 999, 999.9, 9999, 9999.9, 99999, 999999, 1e20, -1e20),
+)
 FILL = 1e30  # fill values, such as NetCDF's 9.97e36, lie beyond this; measurements do not
 
 
@@ -51,7 +53,8 @@ def settle_numbers(table: Table, decimal: str | None) -> None:
 
 def _settle(table: Table, name: str, decimal: str | None) -> None:
     column = table.frame[name]
-    present = column.dropna()
+    present = column.iloc[:: len(column) // 5000 + 1].dropna()
+    present = present if len(present) else column.dropna()
     probe = [plain(str(cell)) for cell in present.iloc[:: len(present) // 200 + 1]]
     probe = [cell for cell in probe if not MARK.fullmatch(cell)]
     if 2 * sum(bool(decimal_signs(cell)) for cell in probe) < len(probe):

@@ -146,7 +146,8 @@ def _timed_rows(table: Table, names: list[str]) -> np.ndarray:
 
 
 def _from_column(table: Table, name: str, parts: dict[str, str], is_named: bool) -> Timing | None:
-    column = table.frame[name].dropna()
+    present = table.frame[name].notna().to_numpy()
+    column = table.frame[name] if present.all() else table.frame[name][present]
     where = f"column '{name}' of {table.label}"
     if column.empty or (name in table.faults and not is_named):
         return None
@@ -171,7 +172,7 @@ def _from_column(table: Table, name: str, parts: dict[str, str], is_named: bool)
         stamps = from_objects(column)
     else:
         stamps = from_text(column.astype("str"), where)
-    rows = _timed_rows(table, [name])
+    rows = present if present.all() else _timed_rows(table, [name])
     timing = Timing(rows, stamps, None, [name], [])
     if not (stamps.seconds % DAY).any() and len(pd.unique(stamps.seconds)) < len(column):
         _add_clock(timing, stamps, table.frame[rows], parts)
