@@ -1,10 +1,13 @@
 """Spread work that releases the GIL over the cores."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -22,6 +25,18 @@ def thread_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> lis
     if count == 1 or len(items) < 2:
         return [function(item) for item in items]
     return list(_pool(count).map(function, items))
+
+
+@contextmanager
+def serial_algebra() -> Iterator[None]:
+    """Keep BLAS to one thread: its sums then do not depend on the cores, nor spin beside ours."""
+    with _libraries().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 @cache

@@ -1,5 +1,12 @@
-from hawk.catalogue._series import ASSUMPTIONS, PCMCI_CITATIONS
-from hawk.declaration import COMMON, Process
+from hawk.catalogue._series import (
+    ASSUMPTIONS,
+    GRAPH_FILE,
+    LINKS,
+    PCMCI_CITATIONS,
+    SKILL,
+    graph_figure,
+)
+from hawk.declaration import COMMON, Process, figure, table
 from hawk.options.pcmci import PcmciOptions
 
 PROCESS = Process(
@@ -10,7 +17,25 @@ PROCESS = Process(
     "explain their relation, and keeps the links that remain.",
     options=PcmciOptions,
     method="hawk.methods.pcmci.process:run",
-    outputs=COMMON,
+    outputs=(
+        *COMMON,
+        *graph_figure("finding"),
+        table(
+            "target_links",
+            "Links into the target",
+            "The links that do, or may, end in the target.",
+            "finding",
+        ),
+        *figure(
+            "time_series_graph",
+            "Time-series graph",
+            "hawk.figures.links:time_series_graph",
+            "Each link from the time of its cause to the present, each variable's own past included.",
+        ),
+        LINKS,
+        GRAPH_FILE,
+        SKILL,
+    ),
     example="hawk.examples.basin:request",
     assumptions=ASSUMPTIONS,
     citations=PCMCI_CITATIONS,

@@ -1,6 +1,7 @@
 """The look that all figures share."""
 
 import textwrap
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -13,6 +14,7 @@ SKY, PURPLE = "#56b4e9", "#cc79a7"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 INK, GREY, PALE = "#1c2530", "#6b7682", "#e3e7eb"
 DIVERGING, SEQUENTIAL = "RdBu_r", "Blues"
+MOST_ROWS = 50  # labelled rows in one figure; the tables hold the rest
 
 SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a column name is a dollar sign
@@ -30,10 +32,15 @@ SETTINGS: dict[Any, Any] = {
 }
 
 
-def new_figure(width: float, height: float, title: str) -> Figure:
-    """An empty figure, sized in inches, that lays itself out."""
-    figure = Figure(figsize=(width, height), layout="constrained")
-    figure.suptitle(textwrap.fill(title, int(width * 10)), x=0.01, ha="left")
+def new_figure(width: float, height: float, title: str, laid_out: bool = True) -> Figure:
+    """An empty figure, sized in inches, that lays itself out unless told not to."""
+    figure = Figure(figsize=(width, height), layout="constrained" if laid_out else "none")
+    figure.suptitle(
+        textwrap.fill(title, int(width * 10)),
+        x=0.01,
+        y=None if laid_out else 1 - 0.06 / height,
+        ha="left",
+    )
     return figure
 
 
@@ -45,3 +52,12 @@ def short(name: str, most: int = 40) -> str:
 
 def with_units(name: str, data: DataRecord) -> str:
     return f"{short(name)} [{short(data.units[name], 20)}]" if name in data.units else short(name)
+
+
+def panel_width(labels: Iterable[str]) -> float:
+    """Inches for a small plot with these labels down its side."""
+    return 3.1 + 0.07 * max((len(short(label)) for label in labels), default=0)
+
+
+def lag_range(lags: Sequence[int]) -> str:
+    return f"{lags[0]}–{lags[-1]}" if len(lags) > 1 else str(lags[0])

@@ -49,6 +49,8 @@ class Options(BaseModel):
 
     # Listed first, in this order, and shown unfolded in the web form.
     essential: ClassVar[tuple[str, ...]] = ("dataset_train", "dataset_test")
+    # Listed before even those, where clients rely on positions.
+    leading: ClassVar[tuple[str, ...]] = ()
 
     dataset_train: list[Source] = Field(
         min_length=1,
@@ -105,7 +107,7 @@ def _is_sequence(value: Any) -> bool:
 def _inputs(options: type[Options]) -> tuple[Input, ...]:
     schemas = options.model_json_schema()["properties"]
     inputs = []
-    for name in dict.fromkeys([*options.essential, *schemas]):
+    for name in dict.fromkeys([*options.leading, *options.essential, *schemas]):
         outer = {**schemas[name].get("anyOf", [{}])[0], **schemas[name]}
         value = outer.get("items", outer)
         inputs.append(

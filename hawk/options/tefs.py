@@ -75,7 +75,9 @@ class TefsOptions(SeriesOptions):
 
     @model_validator(mode="after")
     def _has_a_lag(self) -> Self:
-        require_a_lag(self.contemporaneous, self.max_lag_features, "max_lag_features", "contemporaneous")
+        require_a_lag(
+            self.contemporaneous, self.max_lag_features, "max_lag_features", "contemporaneous"
+        )
         return self
 
 

@@ -59,7 +59,9 @@ class FastCMIknn(CMIknn):
             threads = thread_count()
             tasks = threads * -(-len(numbers) // (threads * _SURROGATES_AT_ONCE))
             parts = np.array_split(seeds[numbers], min(tasks, len(numbers)))
-            return np.concatenate(thread_map(lambda part: information(shuffle(part)), parts)) >= value
+            return (
+                np.concatenate(thread_map(lambda part: information(shuffle(part)), parts)) >= value
+            )
 
         value = float(information(shuffled[None])[0])
         return value, self.surrogates.p_value(reaches, first_batch=12)

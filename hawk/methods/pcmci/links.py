@@ -44,7 +44,9 @@ class Graph:
                 links.append(Link(*names, lag, _TYPES[marks[at]], strength, p_value))
         links.sort(key=lambda link: -round(abs(link.strength), 10))
         measure = "information (nats)" if test == "CMIknn" else "partial correlation"
-        return cls(data.names, data.names[data.target], marks.shape[2] - 1, data.step, measure, links)
+        return cls(
+            data.names, data.names[data.target], marks.shape[2] - 1, data.step, measure, links
+        )
 
     @property
     def into_target(self) -> list[Link]:

@@ -11,9 +11,11 @@ from hawk.methods.series.surrogates import SurrogateTest
 from hawk.options.pcmci import PcmciOptions
 from hawk.prepare.names import match_edge
 from hawk.prepare.prepared import Prepared
+from hawk.threads import serial_algebra
 from hawk.wording import counted, listed
 
 
+@serial_algebra()
 def run(options: PcmciOptions, context: Context) -> Finding:
     context.report(0, "Reading the data")
     data = load_series(options)
@@ -24,7 +26,9 @@ def run(options: PcmciOptions, context: Context) -> Finding:
     )
     graph = Graph.read(search(data, settings, context.part(0.05, 0.95)), data, options.test)
     values = graph.values(data)
-    references = baselines(data, range(options.max_lag + 1), range(1, max([1, *graph.own_lags]) + 1))
+    references = baselines(
+        data, range(options.max_lag + 1), range(1, max([1, *graph.own_lags]) + 1)
+    )
     uses_surrogates = options.test == "CMIknn"
     return Finding(
         summary=_summary(graph),

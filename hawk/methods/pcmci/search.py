@@ -39,7 +39,9 @@ def search(data: Prepared, settings: Settings, context: Context) -> dict[str, np
     _afford(len(data.names), usable, settings, context)
     frame = DataFrame(
         np.nan_to_num(data.train.values, nan=_GAP),
-        mask=None if data.train.wanted.all() else np.tile(~data.train.wanted, (len(data.names), 1)).T,
+        mask=None
+        if data.train.wanted.all()
+        else np.tile(~data.train.wanted, (len(data.names), 1)).T,
         missing_flag=_GAP if any(samples.has_gaps) else None,
         var_names=data.names,
     )
@@ -84,7 +86,9 @@ def _stock_test(samples: Samples, frame: DataFrame, settings: Settings) -> Any:
             workers=thread_count(),
             **shared,
         )
-    return (parcorr.ParCorr if settings.test == "ParCorr" else robust_parcorr.RobustParCorr)(**shared)
+    return (parcorr.ParCorr if settings.test == "ParCorr" else robust_parcorr.RobustParCorr)(
+        **shared
+    )
 
 
 def _assumptions(count: int, settings: Settings) -> dict[int, dict[TigramiteNode, str]] | None:

@@ -30,7 +30,9 @@ class Curve:
         # Each fold is predicted from the rows before it, never from later ones.
         known = np.flatnonzero(~np.isnan(train[0]))
         edges = known[np.linspace(len(known) // 3, len(known) - 1, _FOLDS + 1).astype(int)]
-        folds = np.array([nested_r2(train[:, :a], train[:, a:b], sizes) for a, b in pairwise(edges)])
+        folds = np.array(
+            [nested_r2(train[:, :a], train[:, a:b], sizes) for a, b in pairwise(edges)]
+        )
         folds = folds[~np.isnan(folds[:, 0])]
         test_r2 = nested_r2(train, lagged(data.test, nodes), sizes)
         if len(folds) < 2:

@@ -14,9 +14,11 @@ from hawk.methods.tefs.search import afford_rankings, rank
 from hawk.methods.tefs.selection import Selection, gap_warnings
 from hawk.methods.tefs.significance import USUAL_SURROGATES, p_values
 from hawk.options.tefs import TefsOptions, directions, feature_lags
+from hawk.threads import serial_algebra
 from hawk.wording import listed
 
 
+@serial_algebra()
 def run(options: TefsOptions, context: Context) -> Finding:
     context.report(0, "Reading the data")
     data = load_series(options)
@@ -89,7 +91,9 @@ def _summary(target: str, values: dict[str, Any]) -> str:
         if not selected:
             claim = f"no feature adds information about {target} to its own past"
         elif significant is None:
-            claim = f"the selection for {target} is {listed(selected, 8)}, with no significance test"
+            claim = (
+                f"the selection for {target} is {listed(selected, 8)}, with no significance test"
+            )
         elif not significant:
             claim = f"no feature tells significantly more about {target} than its own past"
         else:

@@ -10,9 +10,11 @@ from hawk.finding import Finding
 from hawk.methods.tefs import process as tefs
 from hawk.methods.tefs.curve import Curve, best_of
 from hawk.options.tefs import TefsOptions
+from hawk.threads import serial_algebra
 from hawk.wording import listed
 
 
+@serial_algebra()
 def run(options: TefsOptions, context: Context) -> Finding:
     ranked = tefs.run(options, context.part(0, 0.95))
     context.report(0.95, "Fitting the regressions")
@@ -30,7 +32,9 @@ def run(options: TefsOptions, context: Context) -> Finding:
     return replace(
         ranked,
         summary=_summary(best),
-        values={**best.values(), "direction": best.ranking.direction} | ranked.values | by_direction,
+        values={**best.values(), "direction": best.ranking.direction}
+        | ranked.values
+        | by_direction,
         tables=ranked.tables | {"steps": steps},
         details=ranked.details | {"curves": curves},
     )
@@ -46,4 +50,6 @@ def _summary(curve: Curve) -> str:
     summary = f"To predict {target}, cross-validation recommends its past and {listed(names, 8)}."
     if math.isnan(helped):
         return summary
-    return f"{summary} That gives a test R² of {helped:.2f}, against {alone:.2f} from its past alone."
+    return (
+        f"{summary} That gives a test R² of {helped:.2f}, against {alone:.2f} from its past alone."
+    )

@@ -1,0 +1,91 @@
+"""PCMCI+ and TEFS at every lag up to those asked for."""
+
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+from hawk import limits
+from hawk.context import Context
+from hawk.methods.pcmci.links import Graph
+from hawk.methods.pcmci.search import Settings, search
+from hawk.methods.series.surrogates import SurrogateTest
+from hawk.methods.tefs.curve import Curve
+from hawk.methods.tefs.entropy import TransferEntropy
+from hawk.methods.tefs.search import rank
+from hawk.methods.tefs.selection import Selection
+from hawk.options.causal import CausalOptions
+from hawk.options.tefs import directions, feature_lags
+from hawk.prepare.prepared import Prepared
+
+_MOST_CONFIGURATIONS = 1500
+
+
+@dataclass(frozen=True)
+class PcmciRun:
+    graph: Graph
+    values: dict[str, Any]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class TefsRun:
+    selection: Selection
+    curve: Curve  # along the same ranking
+    configuration: dict[str, Any]
+    values: dict[str, Any]
+    seconds: float
+
+
+def pcmci_runs(
+    data: Prepared, options: CausalOptions, surrogates: SurrogateTest, context: Context
+) -> list[PcmciRun]:
+    runs, test, count = [], options.pcmci_test_choice, options.pcmci_max_lag + 1
+    # The longest lag goes first, so that a request that is too large is refused at once.
+    for lag in reversed(range(count)):
+        started = perf_counter()
+        part = context.part(1 - ((lag + 1) / count) ** 2, 1 - (lag / count) ** 2)
+        settings = Settings(test, lag, surrogates, options.engine, options.seed)
+        graph = Graph.read(search(data, settings, part), data, test)
+        values = {"lag": lag, "test": test, **graph.values(data)}
+        runs.append(PcmciRun(graph, values, perf_counter() - started))
+    return runs[::-1]
+
+
+def tefs_configurations(
+    data: Prepared, options: CausalOptions
+) -> list[tuple[TransferEntropy, str]]:
+    """Each prefix of the feature lags × each prefix of the target lags × each direction."""
+    lags = feature_lags(options.tefs_use_contemporary_features, options.longest_feature_lag)
+    ways = directions(options.tefs_direction)
+    limits.require_at_most(
+        len(lags) * options.tefs_max_lag_target * len(ways),
+        _MOST_CONFIGURATIONS,
+        "TEFS configurations",
+        "Lower tefs_max_lag_features or tefs_max_lag_target.",
+    )
+    entropies = [
+        TransferEntropy(data, lags[:count], tuple(range(1, depth + 1)), options.neighbors)
+        for count in range(1, len(lags) + 1)
+        for depth in range(1, options.tefs_max_lag_target + 1)
+    ]
+    return [(entropy, way) for entropy in entropies for way in ways]
+
+
+def tefs_runs(
+    configurations: list[tuple[TransferEntropy, str]], engine: str, context: Context
+) -> list[TefsRun]:
+    runs, count = [], len(configurations)
+    for number, (entropy, direction) in enumerate(configurations):
+        started = perf_counter()
+        ranking = rank(
+            entropy, direction, engine, context.part(number / count, (number + 1) / count)
+        )
+        selection = Selection(ranking, ranking.selected(None))
+        configuration = {
+            "lagfeatures": list(entropy.feature_lags),
+            "lagtarget": list(entropy.target_lags),
+            "direction": direction,
+        }
+        curve, values = Curve.along(ranking), selection.values()
+        runs.append(TefsRun(selection, curve, configuration, values, perf_counter() - started))
+    return runs
