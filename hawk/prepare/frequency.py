@@ -137,8 +137,8 @@ def _refuse_repeats(repeats: np.ndarray, stamps: Stamps, label: str) -> None:
     if repeats.any():
         raise InputError(
             f"{label} has duplicate times: {stamps.text(int(repeats.argmax()))} appears more than "
-            "once. Keep one row for each time. If the rows are of several stations, choose one "
-            "with select, such as station=NAME."
+            "once. Keep one row for each time, or give the times in full, in UTC if they are "
+            "hours. Of several stations, choose one with select, such as station=NAME."
         )
 
 

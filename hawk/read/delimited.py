@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections import Counter
+from itertools import pairwise
 
 import pandas as pd
 
@@ -35,7 +36,7 @@ def read_delimited(data: bytes, label: str, stem: str, missing: list[float]) -> 
     table.frame = _rows(data[: layout.end], layout, table)
     name_uniquely(table, layout.names)
     settle_numbers(table, layout.decimal)
-    units = [unit.strip("[]() ") for unit in layout.units]
+    units = [unit.strip("[]()-=: ") for unit in layout.units]
     table.units = {name: unit for name, unit in zip(layout.names, units, strict=False) if unit}
 
     codes = [float(line) for line in layout.footer[:1] if _is_missing_code(line)]
@@ -56,6 +57,12 @@ def read_delimited(data: bytes, label: str, stem: str, missing: list[float]) -> 
 
 def name_uniquely(table: Table, given: list[str]) -> None:
     names = [" ".join(name.split()) or placeholder(at) for at, name in enumerate(given)]
+    if sum(name.lower() in ("anom", "anomaly") for name in names) > 1:
+        # NOAA's tables of several indices put ANOM after each of them.
+        names[1:] = [
+            f"{before}_{name}" if name.lower() in ("anom", "anomaly") else name
+            for before, name in pairwise(names)
+        ]
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(

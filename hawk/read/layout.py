@@ -168,10 +168,11 @@ def _heading(
         return len(rows[at]) >= width and "value" in kinds and "word" not in kinds
 
     first = next((at for at in range(len(rows)) if is_clean(at)), len(rows))
-    # "Exported,2024-01-31" above the names looks like data in a table of two columns.
+    # Details above the names can look like data: "Exported,2024-01-31", or a station's position.
     for at in range(first + 1, min(first + 12, len(rows) // 2)):
-        is_worded = set(_kinds(rows[at], valued)) == {"word"} and could_name(rows[at])
-        if is_worded and valued[0] > 0 and rows[at] not in rows[:at] and len(rows[at]) == 2:
+        names = rows[at]
+        is_heading = could_name(names) and _is_all_words(names) and len(set(names)) == len(names)
+        if is_heading and names not in rows[:at] and (len(valued) > 1 or width == 2):
             first = at + 1
     above = [at for at in range(first) if could_name(rows[at])]
     wordy = [at for at in above if "word" in map(_kind, rows[at])]

@@ -15,6 +15,7 @@ import xarray as xr
 
 from hawk import limits
 from hawk.errors import InputError
+from hawk.read.containers import require_alone, require_whole
 from hawk.read.content import HDF5, blaming
 from hawk.read.numbers import FILL, is_code
 
@@ -25,20 +26,25 @@ _HELPER_NAME = re.compile(r".*_(bnds|bounds)|time_(vectors|written)|date(sec|_wr
 
 
 @contextmanager
-def open_netcdf(content: Path | bytes, start: bytes, label: str) -> Iterator[xr.Dataset]:
+def open_netcdf(content: Path | bytes, label: str) -> Iterator[xr.Dataset]:
     """The file with nothing loaded but its coordinates. Take values out with `loaded`."""
     with blaming(label, "NetCDF"):
-        if start.startswith(HDF5):
-            _refuse_other_files(content, label)
+        with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
+            is_hdf5, size = stream.read(len(HDF5)) == HDF5, stream.seek(0, io.SEEK_END)
+            stream.seek(0)
+            if is_hdf5:
+                require_alone(stream, label)
+            else:
+                require_whole(stream, size, label)
         if isinstance(content, Path):
-            raw, size = netCDF4.Dataset(content.resolve()), content.stat().st_size
+            raw = netCDF4.Dataset(content.resolve())
         else:
             # The library reads ahead, past the end of a short classic file.
-            raw, size = netCDF4.Dataset("unpacked", memory=content + bytes(4096)), len(content)
+            raw = netCDF4.Dataset("unpacked", memory=content + bytes(4096))
     try:
         with blaming(label, "NetCDF"), warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            _check_sizes(raw, size, label)
+            _check_sizes(raw, label)
             store = xr.backends.NetCDF4DataStore(raw)
             dataset = xr.open_dataset(
                 store, decode_times=False, decode_timedelta=False, cache=False
@@ -144,16 +150,15 @@ def _valid_range(array: xr.DataArray) -> tuple[float, float]:
     return low, high
 
 
-def _check_sizes(raw: netCDF4.Dataset, size: int, label: str) -> None:
+def _check_sizes(raw: netCDF4.Dataset, label: str) -> None:
     """A file of a few bytes can declare any size, and coordinates are loaded on opening."""
     limits.require_at_most(len(raw.variables), limits.COLUMNS, f"variables in {label}", _SMALLER)
     for name, dimension in raw.dimensions.items():
         what = f"steps along '{name}' in {label}"
         limits.require_at_most(len(dimension), limits.ROWS, what, _SMALLER)
-    stored = coordinates = 0
+    coordinates = 0
     for name, variable in raw.variables.items():
         count, item = math.prod(variable.shape), np.dtype(variable.dtype).itemsize
-        stored += count * item
         if variable.dtype is str or "since" in str(getattr(variable, "units", "")):
             coordinates += count * 64 * (variable.dtype is str or variable.ndim == 1)
         elif name in raw.dimensions or (_HELPER_NAME.fullmatch(name) and variable.ndim < 3):
@@ -161,59 +166,8 @@ def _check_sizes(raw: netCDF4.Dataset, size: int, label: str) -> None:
         if isinstance(chunk := variable.chunking(), list):
             require_loadable(math.prod(chunk) * item, label)
     require_loadable(coordinates, label)
-    if raw.data_model.startswith("NETCDF3") and stored + _least_header(raw) > size:
-        # The library would give zeros for what is not there.
-        raise InputError(f"{label} is cut short: it lacks part of its values. Download it again.")
     if raw.groups and not raw.variables:
         raise InputError(
             f"{label} keeps its variables in groups, and Hawk reads the top level. "
             "Save the group that you need as a file of its own."
         )
-
-
-def _least_header(raw: netCDF4.Dataset) -> int:
-    """The bytes before the values of a classic file, or a few less."""
-
-    def padded(size: int) -> int:
-        return -(-size // 4) * 4
-
-    def attributes(owner: Any) -> int:
-        sizes = [
-            (len(key), len(value) if isinstance(value, str) else np.asarray(value).nbytes)
-            for key, value in owner.__dict__.items()
-        ]
-        return sum(12 + padded(key) + padded(value) for key, value in sizes)
-
-    dimensions = sum(8 + padded(len(name)) for name in raw.dimensions)
-    variables = sum(
-        28 + padded(len(name)) + 4 * variable.ndim + attributes(variable)
-        for name, variable in raw.variables.items()
-    )
-    return 32 + dimensions + attributes(raw) + variables
-
-
-def _refuse_other_files(content: Path | bytes, label: str) -> None:
-    """HDF5 can take values from other files in three ways, and NetCDF would follow each."""
-    import h5py
-
-    with (
-        content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream,
-        h5py.File(stream) as root,
-    ):
-        groups, seen = [root], {root.id}
-        while groups:
-            group = groups.pop()
-            for name in group:
-                is_link = not isinstance(group.get(name, getlink=True), h5py.HardLink)
-                item = None if is_link else group[name]
-                if isinstance(item, h5py.Group):
-                    is_link = item.id in seen  # a loop, which NetCDF would follow for ever
-                    groups.append(item)
-                    seen.add(item.id)
-                if is_link or (
-                    isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)
-                ):
-                    raise InputError(
-                        f"{label} takes '{name}' from another file or through a link, which Hawk "
-                        "does not follow. Save it as one self-contained NetCDF file."
-                    )

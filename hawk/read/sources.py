@@ -56,7 +56,7 @@ def open_source(
         # Imported here because xarray and netCDF4 take longer to load than a table to read.
         from hawk.read.netcdf import open_netcdf
 
-        with open_netcdf(data or source.path, data or start, source.label) as dataset:
+        with open_netcdf(data or source.path, source.label) as dataset:
             yield Arrays(dataset, source.label, source.stem)
         return
     if data.startswith(content.ZIP):

@@ -116,13 +116,19 @@ def test_netcdf_cannot_reach_another_file(way, pack, tmp_path, file_of):
     assert str(tmp_path) not in str(caught.value)
 
 
-@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF4"])
-def test_netcdf_that_is_cut_short_is_not_filled_with_zeros(kind, tmp_path, file_of):
-    xr.Dataset({"x": ("row", np.arange(500.0), {"units": "K"})}).to_netcdf(
-        tmp_path / "a", format=kind
-    )
+@pytest.mark.parametrize(
+    "kind", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4"]
+)
+@pytest.mark.parametrize(("length", "names"), [(501, "xy"), (None, "xy"), (None, "x")])
+def test_netcdf_that_is_cut_short_is_not_filled_with_zeros(kind, length, names, tmp_path, file_of):
+    with netCDF4.Dataset(tmp_path / "a", "w", format=kind) as dataset:
+        dataset.createDimension("row", length)
+        for name in names:
+            dataset.createVariable(name, "i2", "row")[:] = np.arange(501)
+            dataset[name].units = "K"
+    assert read_table([file_of((tmp_path / "a").read_bytes())])["x"].iloc[-1] == 500
     with pytest.raises(InputError, match="cut short") as caught:
-        read_arrays([file_of((tmp_path / "a").read_bytes()[:-8])])
+        read_arrays([file_of((tmp_path / "a").read_bytes()[:-4])])
     assert str(tmp_path) not in str(caught.value)
 
 
@@ -133,3 +139,10 @@ def test_a_typed_path_is_never_opened(read, form, tmp_path, file_of):
     with pytest.raises(InputError, match="looks like a mistyped path") as caught:
         read(file_of(form.format(tmp_path / "real")))
     assert str(tmp_path) not in str(caught.value)
+
+
+def test_a_classic_header_with_a_false_count_is_refused_at_once(file_of):
+    content = bytearray(xr.Dataset({"x": ("row", [1.0])}).to_netcdf(engine="scipy"))
+    content[12] = 0x7F  # the number of dimensions
+    with pytest.raises(InputError, match="damaged"):
+        read_arrays([file_of(bytes(content))])
