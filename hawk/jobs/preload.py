@@ -22,6 +22,7 @@ def preload() -> None:
             _rehearse(process)
         except Exception:
             log.exception("%s could not be preloaded", process.identifier)
+    resolve_name("hawk.kernels.warm:warm")()
     os.environ["HAWK_THREADS"] = stated
 
 
