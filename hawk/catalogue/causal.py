@@ -23,7 +23,7 @@ _VERDICT = figure(
     "verdict",
     "Drivers",
     "hawk.figures.verdict:drivers",
-    "Strength is the correlation of the target with the driver's effect, once the target's past "
+    "Strength is the correlation of the target with the driver's effect, once its own past "
     "and the other drivers are accounted for. Grey bars are effects that go both up and down.",
     "finding",
 )
@@ -57,9 +57,9 @@ PROCESS = Process(
         table(
             "drivers",
             "Evidence for each driver",
-            "Stability is the share of block resamples in which the driver is still significant and "
-            "no other variable does better in its place. An undetermined driver acts within one "
-            "step, and may be an effect of the target instead.",
+            "Stability is the share of block resamples in which the driver is still significant "
+            "and no other variable does better in its place. An undetermined driver acts within "
+            "one step, and may be an effect of the target instead.",
             "finding",
         ),
         *series.graph_figure("evidence"),

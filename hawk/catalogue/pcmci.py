@@ -30,7 +30,7 @@ PROCESS = Process(
             "time_series_graph",
             "Time-series graph",
             "hawk.figures.links:time_series_graph",
-            "Each link from the time of its cause to the present, each variable's own past included.",
+            "Each link from the time of its cause to the present, own pasts included.",
         ),
         LINKS,
         GRAPH_FILE,

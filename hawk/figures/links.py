@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from hawk.figures.style import BLUE, GREY, INK, VERMILION, new_figure, short, with_units
+from hawk.figures.style import BLUE, GREY, INK, VERMILION, new_figure, with_units
 from hawk.finding import Finding
 from hawk.methods.pcmci.links import Graph, Link
 
@@ -82,7 +82,7 @@ def time_series_graph(finding: Finding) -> Figure:
     axes.scatter(-lags, rows, s=60 if graph.max_lag < 25 else 8, c=fills, edgecolors=GREY, zorder=3)
     for link in graph.links:
         start, end = (-link.lag, names.index(link.source)), (0, names.index(link.target))
-        bend = 0.12 if link.lag > 1 else 0.0
+        bend = -0.06 if link.lag > 1 else 0.0
         if not link.lag:  # bulge to the right, clear of the lagged links
             bend = np.sign(start[1] - end[1]) * min(0.5, 2.5 / abs(start[1] - end[1]))
         faint = len(graph.links) >= _CROWDED and graph.target not in (link.source, link.target)
@@ -128,6 +128,7 @@ def _arrow(
         alpha=0.3 if faint else 1,
         zorder=1 if faint else 2,
         in_layout=False,
+        clip_on=False,
     )
     axes.add_artist(arrow)
 
@@ -143,7 +144,7 @@ def _legend(figure: Figure, graph: Graph, lead: str) -> None:
     ):
         if kind in kinds:
             keys[words] = (GREY, _LINES[kind])  # type: ignore[assignment]
-    title = f"{lead}Width shows {graph.measure}. The target, {short(graph.target, 20)}, is black."
+    title = f"{lead}Width shows {graph.measure}. The target is black."
     handles = [Line2D([], [], color=colour, ls=line, lw=2) for colour, line in keys.values()]
     legend = figure.legend(handles, list(keys), loc="lower center", ncols=4, title=title)
     legend.set_in_layout(False)

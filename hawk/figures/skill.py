@@ -73,5 +73,6 @@ def _draw_curve(axes: Axes, curve: Curve) -> None:
     axes.set_yticks(range(len(added) + 1), ["own past", *added])
     axes.set_ylim(len(added) + 0.5, -0.5)
     axes.xaxis.set_major_locator(MaxNLocator(4))
-    lags = f"feature lags {lag_range(entropy.feature_lags)}, target lags {lag_range(entropy.target_lags)}"
+    features, past = lag_range(entropy.feature_lags), lag_range(entropy.target_lags)
+    lags = f"feature lags {features}, target lags {past}"
     axes.set_title(f"{curve.ranking.direction.capitalize()}\n{lags}", fontsize=9)

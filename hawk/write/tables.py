@@ -27,7 +27,7 @@ def readable(table: "pd.DataFrame", most: int) -> tuple[list[str], list[list[str
     return headings, [[*map(_cell, row)] for row in table.head(most).itertuples(index=False)]
 
 
-_HEADINGS = {"p_value": "p-value", "r2": "test R²"}
+_HEADINGS = {"p_value": "p-value", "r2": "test R²", "validation_r2": "cross-validated R²"}
 
 
 def _cell(value: Any) -> str:
