@@ -4,7 +4,6 @@
 Unlike multiprocessing's own, it imports no main module and takes its jobs with it when it goes.
 """
 
-import fcntl
 import gc
 import logging
 import os
@@ -19,10 +18,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from hawk.jobs.channel import receive, send
+from hawk.jobs.lifeline import end_with
 
 
 def main(control_number: int, warm: bool) -> None:
-    _end_with_server()
+    end_with(sys.stdin.fileno(), -os.getpgrp())  # before anything slow
     from threadpoolctl import ThreadpoolController
 
     from hawk.jobs import preload, work  # noqa: F401 (loaded for the children)
@@ -36,16 +36,6 @@ def main(control_number: int, warm: bool) -> None:
         control.sendall(b"ready")
         _serve(control, pools)
     os.killpg(0, signal.SIGKILL)
-
-
-def _end_with_server() -> None:
-    """Have the kernel end this process group when the server's end of our stdin closes.
-
-    SIGIO does so whatever the jobs are doing, and however the server died.
-    """
-    signal.signal(signal.SIGIO, signal.SIG_DFL)
-    fcntl.fcntl(0, fcntl.F_SETOWN, -os.getpgrp())
-    fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _serve(control: socket.socket, pools: Any) -> None:
@@ -109,7 +99,7 @@ def _run_job(channel: Connection, pools: Any, jobs: int) -> None:
             if progress != last:
                 send(channel, "progress", last := progress)
 
-    outcome = work(task, report)
+    outcome = work(task, report, share)
     with lock:
         if isinstance(outcome, str):
             send(channel, "summary", outcome)

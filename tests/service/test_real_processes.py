@@ -1,16 +1,19 @@
 """The real catalogue on a live server."""
 
 import csv
+from base64 import b64encode
 from pathlib import Path
 from pkgutil import resolve_name
 
 import pytest
+import requests
 from birdy import WPSClient
 from lxml import html
 from owslib.wps import ComplexDataInput
 
 import hawk
 from hawk import catalogue
+from hawk.declaration import PNG
 from hawk.examples import basin
 from tests.live import Server, find
 
@@ -40,9 +43,14 @@ def test_a_missing_input_is_named(real):
 def test_birdy_gets_what_python_gets(real, tmp_path):
     request = basin.request(tmp_path)
     execution = WPSClient(real.url, processes="pcmci").pcmci(**request)
-    served = real.get(execution.get().result.removeprefix(real.root)).json()
-    assert served["selected"]
-    assert served["links"] == hawk.pcmci(**request).to_dict()["links"]
+    served = {name: requests.get(url) for name, url in execution.get()._asdict().items()}
+    direct = hawk.pcmci(**request)
+    assert served["result"].json()["links"] == direct.to_dict()["links"] != []
+    # The server draws its figures side by side.
+    for output in direct.process.outputs:
+        if output.format == PNG:
+            assert served[output.identifier].content == direct.to_bytes(output.identifier)
+    assert b64encode(served["preview"].content) in served["report"].content
 
 
 def test_jobs_find_the_kernels_loaded_and_jax_not(real, tmp_path):
