@@ -59,6 +59,7 @@ SPELLINGS = {
     "comments": "# a, b, c\n" + CLEAN.replace("2001-01-04", "# new gauge, 3\n2001-01-04"),
     "names in a comment": "# " + CLEAN,
     "units": f"{HEAD}\n,m3/s,mm\n{BODY}",
+    "one unit": f"{HEAD}\n,,mm\n{BODY}",
     "dashes for units": f"{HEAD}\n-,,-\n{BODY}",
     "groups": f",River,Weather\n{CLEAN}",
     "empty rows": CLEAN.replace("2001-01-04", "\n,,\n  \n2001-01-04") + ",,\n\n",
