@@ -5,9 +5,13 @@ that coordinate alone rules out the rest. Running minima over a few interleaved 
 k-th distance from above, so only the few samples under the bound are ever looked at one by one.
 """
 
+from typing import Any
+
 import numpy as np
-from numba import uint64
+from llvmlite import ir
+from numba import float64, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 from hawk.kernels.jit import inline, kernel
 
@@ -15,6 +19,20 @@ RUN = 64  # rows are padded to a multiple of this
 BLOCK = 512
 LANES = 32
 FAR = 1e300  # the padding's coordinate
+
+
+def _without_nan(name: str) -> Any:
+    """LLVM's max or min for values that are never NaN: one instruction, unlike Python's own."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        function = builder.module.declare_intrinsic(name, [values[0].type], _BINARY)
+        return builder.call(function, values, fastmath=("nnan", "nsz"))
+
+    return intrinsic(lambda context, a, b: (float64(float64, float64), generate))
+
+
+_BINARY = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 2)
+larger, smaller = _without_nan("llvm.maxnum"), _without_nan("llvm.minnum")
 
 
 @inline
@@ -118,14 +136,3 @@ def _ranked_of_many(values: np.ndarray, count: int, rank: int) -> float:
                 left, right = left + 1, right - 1
         low, high = (left if right < rank else low), (right if rank < left else high)
     return rest[rank]
-
-
-# Unlike max and min, these need no care for NaN, and so become one vector instruction.
-@inline
-def larger(a: float, b: float) -> float:
-    return a if a > b else b
-
-
-@inline
-def smaller(a: float, b: float) -> float:
-    return a if a < b else b

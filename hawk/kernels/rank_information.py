@@ -28,7 +28,8 @@ def conditional_information(
     z_gap, xz_gap = np.full(padded, count, x.dtype), np.full(padded, count, x.dtype)
     joint = np.empty(padded, x.dtype)
     totals = np.zeros(len(ys))
-    radius = count // 4
+    # A ball's content grows with about this power of its radius. It guides guesses only.
+    usual_radius, power = count / 4, 1.7 + 0.5 * len(z)
     for point in range(count):
         z_gap[:count] = 0
         for condition in range(len(z)):
@@ -37,7 +38,10 @@ def conditional_information(
         for version in range(len(ys)):
             y = all_y[version]
             _widen(joint, xz_gap, y, point)
-            radius = _radius(joint, neighbours + 1, radius, count)
+            # Near either end of y's ranks the ball is cut off, and must reach farther.
+            stretch = 1 + max(0.0, 1 - min(y[point], count - y[point]) / usual_radius) * 0.6 / power
+            radius = _radius(joint, neighbours + 1, int(usual_radius * stretch), power, count)
+            usual_radius += (radius / stretch - usual_radius) * (0.3 if version else 1.0)
             in_xz, in_yz, in_z, edge, centre = kind(0), kind(0), kind(0), kind(radius), y[point]
             for other in range(padded):
                 near_in_z = z_gap[other] < edge
@@ -58,25 +62,29 @@ def _widen(result: np.ndarray, gaps: np.ndarray, ranks: np.ndarray, point: int) 
 
 
 @inline
-def _radius(distances: np.ndarray, wanted: int, guess: int, count: int) -> int:
+def _radius(distances: np.ndarray, wanted: int, guess: int, power: float, count: int) -> int:
     """The smallest radius that holds `wanted` samples, by Newton steps inside a bracket."""
     kind = distances.dtype.type
     too_small, enough = 0, count - 1
-    # A ball's content grows about as the cube of its radius.
-    radius_per_sample = guess / (3.0 * wanted)
+    radius_per_sample = guess / (power * wanted)
     passes = 0
     while enough - too_small > 1:
-        guess = min(max(guess, too_small + 1), enough - 1)
-        inside, edge = kind(0), kind(guess)
+        # Four radii in each pass, since counts are too rough for a step to land exactly.
+        first = min(max(guess - 1, too_small + 1), enough - 1)
+        edges = kind(first + 1), kind(first + 2), kind(first + 3), kind(first + 4)
+        a, b, c, d = kind(0), kind(0), kind(0), kind(0)
         for other in range(len(distances)):
-            inside = kind(inside + kind(distances[other] <= edge))
-        if inside >= wanted:
-            enough = guess
-        else:
-            too_small = guess
+            distance = distances[other]
+            a, b = kind(a + kind(distance < edges[0])), kind(b + kind(distance < edges[1]))
+            c, d = kind(c + kind(distance < edges[2])), kind(d + kind(distance < edges[3]))
+        short = (a < wanted) + (b < wanted) + (c < wanted) + (d < wanted)
+        if short > 0:
+            too_small = first + short - 1
+        if short < 4:
+            enough = first + short
         passes += 1
-        if passes < 8:
-            guess += int((wanted - 0.5 - inside) * radius_per_sample)
+        if passes < 6:
+            guess = int(first + 1.5 + (wanted - 0.5 * (b + c)) * radius_per_sample)
         else:
             guess = (too_small + enough) // 2
     return enough
