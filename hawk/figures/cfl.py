@@ -123,7 +123,9 @@ def _grid(field: xr.DataArray, count: int) -> tuple[int, int, float]:
 
 def _draw_field(panel: SubFigure, pattern: Pattern, name: str) -> None:
     down, across, _ = _grid(_flat(pattern.mean)[0], len(pattern.mean))
-    for half, kind in zip(panel.subfigures(1, 2), ("mean", "anomaly"), strict=True):
+    for half, kind in zip(
+        panel.subfigures(1, 2, squeeze=False)[0], ("mean", "anomaly"), strict=True
+    ):
         whole = getattr(pattern, kind)
         maps = _flat(whole)
         scale = colour_scale(maps, centred=kind == "anomaly")
@@ -149,9 +151,9 @@ def _draw_columns(panel: SubFigure, patterns: list[Pattern], role: str) -> None:
     shown = np.argsort(-importance, kind="stable")[:_MOST_COLUMNS]
 
     axes, scale = panel.add_subplot(), colour_scale(anomalies[:, shown], centred=True)
-    axes.imshow(anomalies[:, shown].T, cmap=scale.cmap, norm=scale.norm, aspect="auto")
+    axes.imshow(scale.to_rgba(anomalies[:, shown].T), aspect="auto")
     for (state, row), mean in np.ndenumerate(means[:, shown] if count <= 12 else []):
-        is_dark = abs(scale.norm(anomalies[state, shown[row]]) - 0.5) > 0.3
+        is_dark = abs(anomalies[state, shown[row]]) > 0.6 * scale.get_clim()[1]
         colour = "white" if is_dark else INK
         axes.text(state, row, f"{mean:.4g}", ha="center", va="center", c=colour, size=8)
     axes.set_yticks(range(len(shown)), [short(name) for name in names[shown]])

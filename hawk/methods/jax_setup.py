@@ -23,8 +23,8 @@ def _keep_compiled_code() -> None:
             jax.config.update("jax_compilation_cache_dir", str(folder))
 
 
-if not jax.config.jax_platforms:
+if not jax.config.values["jax_platforms"]:
     jax.config.update("jax_platforms", "cpu")
-if not jax.config.jax_compilation_cache_dir:
+if not jax.config.values["jax_compilation_cache_dir"]:
     _keep_compiled_code()
 jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

@@ -41,7 +41,7 @@ class Account:
 
     @property
     def _spare_count(self) -> int:
-        return sum(np.count_nonzero(own == 0) for own in self.problem.influence)
+        return int((np.concatenate(self.problem.influence) == 0).sum())
 
     def summary(self, scores: dict[str, float]) -> str:
         if self.error == 0:

@@ -3,6 +3,8 @@
 A unit of work is roughly a nanosecond.
 """
 
+import math
+
 import numpy as np
 
 from hawk.context import Context
@@ -54,7 +56,7 @@ class LocalSearch:
         while least > NO_ENERGY and agreeing < _AGREEMENT and self.spent < budget:
             context.report(self.spent / budget, "Searching for maps")
             labels, reached = self._climb(start, least, budget)
-            agreeing += np.isclose(reached, least, rtol=1e-6, atol=0)
+            agreeing += math.isclose(reached, least, rel_tol=1e-6)
             if reached < least * (1 - 1e-6):
                 best, least, agreeing = labels, reached, 1
             start = clustered if self.random.random() < 0.5 else self.random_labels()

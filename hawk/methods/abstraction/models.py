@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -72,7 +73,8 @@ class Model:
 
     def _contract(self, factors: list[Factor], kept: tuple[str, ...]) -> np.ndarray:
         """The product of the factors, summed over every name that is not kept."""
-        names, product = (), np.ones(())
+        names: tuple[str, ...] = ()
+        product = np.ones(())
         for number, (others, table) in enumerate(factors, 1):
             axes = {name: at for at, name in enumerate(dict.fromkeys((*names, *others)))}
             wanted = kept if number == len(factors) else tuple(axes)
@@ -83,8 +85,8 @@ class Model:
                 "Use fewer states, or fewer links between these variables.",
             )
             left, right, out = ([axes[name] for name in part] for part in (names, others, wanted))
-            product = np.einsum(product, left, table, right, out, optimize=table.size > 10_000)
-            names = wanted  # type: ignore[assignment]
+            operands: list[Any] = [product, left, table, right, out]
+            names, product = wanted, np.einsum(*operands, optimize=table.size > 10_000)
         return product
 
 
@@ -156,6 +158,6 @@ def _estimated(
         )
     cells = np.ravel_multi_index(tuple(complete), shape)
     counts = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
-    seen = counts.any(axis=-1, keepdims=True)
+    seen = counts.sum(axis=-1, keepdims=True) > 0
     counts = np.where(seen, counts, counts.reshape(-1, shape[-1]).sum(axis=0))
     return counts / counts.sum(axis=-1, keepdims=True), seen[..., 0]

@@ -141,15 +141,15 @@ def _continuous(entry: VariableEntry, samples: Samples | None, option: str) -> n
         stated = Scale(entry.states)
         names_bins = stated.values is None or entry.states == list(range(len(stated)))
         many = many and names_bins and len(stated.strangers(column)) > len(column) / 2
-    if isinstance(entry.bins, list) or not (many or entry.bins):
-        return None
-    if not is_number.all():
+    is_binned = not isinstance(entry.bins, list) and (many or entry.bins)
+    has_slips = entry.states is None and is_number.mean() > 0.9
+    if not is_number.all() and (is_binned or has_slips):
         raise InputError(
             f"Column '{column.name}' of {option} holds '{column[~is_number].iloc[0]}' where a "
-            "number is needed. Correct it, or leave the cell empty.",
+            f"number is needed. Correct it, or list the states of '{entry.name}' in the problem.",
             option,
         )
-    return numbers if len(levels) > 1 else None
+    return numbers if is_binned and len(levels) > 1 else None
 
 
 def _shared_span(columns: list[np.ndarray]) -> tuple[float, float] | None:
@@ -172,7 +172,8 @@ def _scale(
         edges = np.array(entry.bins)
     elif values is not None:
         count = entry.bins or len(entry.states or ()) or bins
-        edges = np.linspace(*(span or (values.min(), values.max())), count + 1)
+        start, end = span or (values.min(), values.max())
+        edges = np.linspace(start, end, count + 1)
         if not may_be_empty and entry.states is None:
             # A map is onto, so an empty bin would claim low-level states that it has no right to.
             filled = np.flatnonzero(np.histogram(values, edges)[0])

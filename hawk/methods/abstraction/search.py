@@ -67,7 +67,7 @@ def _prove(
             known = min(map(local.score, candidates))[0]
             budget = int(share * effort * _PROOF_CELLS)
             finished, labels, ties, contested = branch_and_bound(
-                layout, order, np.count_nonzero(influence), known, budget
+                layout, order, int(np.count_nonzero(influence)), known, budget
             )
             if finished and ties:
                 return labels, ties, contested

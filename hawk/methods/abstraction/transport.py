@@ -35,7 +35,7 @@ def as_table(file: ProblemFile, problem: Problem, rows: Rows | None) -> pd.DataF
     columns = {}
     for entry, target in zip(file.high, problem.targets, strict=True):
         states = pd.Series(target.scale.states).convert_dtypes()
-        codes = rows.codes[target.name] if rows else []
+        codes = rows.codes[target.name] if rows else np.zeros(0, int)
         columns[entry.column or entry.name] = states.reindex(codes).array
     return pd.DataFrame(columns)
 

@@ -41,6 +41,7 @@ def find_centres(
     judged: tuple[np.ndarray, np.ndarray],
     seed: int,
     option: str,
+    most: int = MOST_CHOSEN,
 ) -> np.ndarray:
     """The centres of k-means states. `judged` is points, and what their states should predict."""
     points = points[:: len(points) // _MOST_ROWS + 1]
@@ -53,7 +54,7 @@ def find_centres(
         )
     if asked:
         return KMeans(asked, n_init=10, random_state=seed).fit(points).cluster_centers_
-    counts = range(1, min(distinct, MOST_CHOSEN, len(points) // 10) + 1)
+    counts = range(1, min(distinct, most, len(points) // 10) + 1)
     fits = [KMeans(count, n_init=4, random_state=seed).fit(points) for count in counts]
     losses = np.array([_losses(fit.cluster_centers_, *judged) for fit in fits])
     count = min(

@@ -6,11 +6,11 @@ import numpy as np
 
 from hawk.errors import InputError
 from hawk.finding import DataRecord
+from hawk.methods.cfl.inputs import read_samples
 from hawk.methods.cfl.rows import Sheet, open_sheet, pair_up
 from hawk.methods.cfl.sides import Side, build_side
 from hawk.options.cfl import CflOptions
 from hawk.prepare.samples import hold_out
-from hawk.read.sources import read_arrays
 from hawk.wording import counted, listed
 
 LEAST_ROWS = 50
@@ -36,7 +36,8 @@ class Data:
 
 
 def prepare(options: CflOptions) -> Data:
-    sheets = _sheets(options)
+    notes: list[str] = []
+    sheets = _sheets(options, notes)
     own = sheets[0]
     steps = np.concatenate([sheet.steps for sheet in sheets])
     experimental = np.concatenate([sheet.experimental for sheet in sheets])
@@ -50,9 +51,8 @@ def prepare(options: CflOptions) -> Data:
     _require_rows(len(learning), "observed training row")
 
     names = list(dict.fromkeys([*own.cause, *own.effect]))
-    record = DataRecord(names, len(own) - len(held), len(test_rows))
+    record = DataRecord(names, len(own) - len(held), len(test_rows), notes=notes)
     record.units = {n: str(unit) for n in names if (unit := own.dataset[n].attrs.get("units"))}
-    record.notes += [str(note) for note in np.ravel(own.dataset.attrs.get("notes", []))][:10]
     detrend = options.anomalies == "auto"
     if detrend and own.axis:
         _require_same_calendar(sheets)
@@ -80,12 +80,12 @@ def prepare(options: CflOptions) -> Data:
     return Data(sheets, cause, effect, test_rows, train, experiments, test, record, warnings)
 
 
-def _sheets(options: CflOptions) -> list[Sheet]:
-    dataset = read_arrays(options.dataset_train, options.missing_value)
-    sheets = [open_sheet(dataset, "dataset_train", options)]
-    if options.dataset_test:
-        dataset = read_arrays(options.dataset_test, options.missing_value)
-        sheets.append(open_sheet(dataset, "dataset_test", options, like=sheets[0]))
+def _sheets(options: CflOptions, notes: list[str]) -> list[Sheet]:
+    sheets: list[Sheet] = []
+    for option in ("dataset_train", "dataset_test"):
+        if sources := getattr(options, option):
+            dataset = read_samples(sources, option, options.missing_value, notes)
+            sheets.append(open_sheet(dataset, option, options, like=next(iter(sheets), None)))
     return sheets
 
 
@@ -110,9 +110,8 @@ def _require_same_calendar(sheets: list[Sheet]) -> None:
 
 
 def _repeat_warning(cause: Side, learning: np.ndarray, test_rows: np.ndarray) -> list[str]:
-    marks = (cause.scaled[:, :2000] * np.sin(np.arange(1, 2001))[: len(cause.units)]).sum(axis=1)
-    is_varied = len(np.unique(marks[learning])) > 0.99 * len(learning)
-    repeats = int(np.isin(marks[test_rows], marks[learning]).sum())
+    is_varied = len(np.unique(cause.kinds[learning])) > 0.99 * len(learning)
+    repeats = int(np.isin(cause.kinds[test_rows], cause.kinds[learning]).sum())
     if is_varied and repeats > 0.2 * len(test_rows):
         return [f"{repeats:,} test rows repeat training rows, so the scores are not held out."]
     return []

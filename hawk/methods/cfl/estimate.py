@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
@@ -77,7 +78,10 @@ def estimate(data: Data, targets: np.ndarray, asked: str, seed: int, context: Co
         expected, unseen = network(np.arange(len(values))), validation
     else:
         expected = _cross_fitted(best, features[best], rows, targets, data.in_time, seed)
-        unseen = np.arange(len(rows))
+        # Equal causes must share a state, whichever fold they fell in.
+        kinds, unseen = data.cause.kinds, np.arange(len(rows))
+        shared = pd.DataFrame(expected[rows]).groupby(kinds[rows]).mean().reindex(kinds).to_numpy()
+        expected = np.where(np.isnan(shared), expected, shared)
     if is_predictive := is_gain(blind - losses[best]):
         expected = _shrunk(expected, expected[rows[unseen]], targets[unseen])
     r2 = {name: float(1 - loss.sum() / max(blind.sum(), 1e-30)) for name, loss in losses.items()}

@@ -81,12 +81,12 @@ def _names(typed: list[str], known: list[str], role: str, where: str) -> list[st
 def _sample_dimension(dataset: xr.Dataset, names: list[str], option: str) -> str:
     arrays = [dataset.variables[name] for name in names]
     shared = [str(d) for d in arrays[0].dims if all(d in array.dims for array in arrays)]
-    dated = [d for d in shared if _is_dated(dataset, d)]
-    usual = [d for d in shared if d.lower() in _USUAL_DIMENSIONS]
+    if usual := usual_dimension(dataset, shared):
+        return usual
     # A shared grid is no reason to take latitudes for samples.
     leading = [d for d in shared if all(array.dims[0] == d for array in arrays)]
     alone = [d for d in shared if any(array.ndim == 1 for array in arrays)]
-    if found := dated or usual or leading or alone:
+    if found := alone or leading:
         return found[0]
     firsts = {array.dims[:1]: (name, array) for name, array in zip(names, arrays, strict=True)}
     sizes = [
@@ -102,7 +102,14 @@ def _sample_dimension(dataset: xr.Dataset, names: list[str], option: str) -> str
     )
 
 
-def _is_dated(dataset: xr.Dataset, dimension: str) -> bool:
+def usual_dimension(dataset: xr.Dataset, dimensions: list[str]) -> str | None:
+    """The one that has dates, or a name that is given to samples."""
+    dated = [name for name in dimensions if is_dated(dataset, name)]
+    named = [name for name in dimensions if name.lower() in _USUAL_DIMENSIONS]
+    return next(iter(dated + named), None)
+
+
+def is_dated(dataset: xr.Dataset, dimension: str) -> bool:
     return isinstance(dataset.indexes.get(dimension), pd.DatetimeIndex | xr.CFTimeIndex)
 
 
@@ -110,7 +117,7 @@ def _timing(
     dataset: xr.Dataset, dimension: str, option: str, lag: int
 ) -> tuple[np.ndarray, Axis | None, bool]:
     positions = np.arange(dataset.sizes[dimension])
-    if not (_is_dated(dataset, dimension) or dimension.lower() == "time"):
+    if not (is_dated(dataset, dimension) or dimension.lower() == "time"):
         return positions, None, lag > 0
     try:
         _, axis, order = time_axis(dataset, option, dimension)

@@ -1,6 +1,7 @@
 """The cause or the effect as one matrix: a row for each sample, a column for each cell."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,12 @@ class Side:
     scaled: np.ndarray  # anomalies, each variable with unit variance; 0 where there is no value
     units: np.ndarray  # what one scaled unit is in each column; NaN in a masked one
     usable: np.ndarray  # the rows without many gaps
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        """A number for each row, which only equal rows share."""
+        hashes = [hash(row.tobytes()) for row in self.scaled]
+        return np.unique(hashes, return_inverse=True)[1]
 
 
 def build_side(
@@ -180,7 +187,7 @@ def _unit(part: Part, spread: np.ndarray, raw: np.ndarray, record: DataRecord) -
 
 def _area_weights(part: Part, sheet: Sheet) -> np.ndarray | float:
     """So that the many small cells near a pole do not outvote the rest."""
-    areas = cell_areas(sheet.dataset, part.name, sheet.option)
+    areas = cell_areas(sheet.dataset[[part.name]], part.name, sheet.option)
     if areas is None or not set(areas.squeeze().dims) <= set(part.template.dims):
         return 1.0
     flat = areas.squeeze().set_dims(dict(part.template.sizes)).to_numpy().ravel()

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from hawk.methods.cfl.counting import find_centres, nearest, state_means
+from hawk.methods.cfl.counting import MOST_CHOSEN, find_centres, nearest, state_means
 from hawk.methods.cfl.data import Data
 from hawk.methods.cfl.estimate import Estimate
 from hawk.methods.cfl.sides import MOST_LEVELS
@@ -31,37 +31,37 @@ def effect_states(
 
     `causes` holds the cause state of each training pair.
     """
-    rows = data.train[1]
-    if causes.max() == 0:  # nothing to tell effects apart by, but their own values
-        points, asked = effects, asked or 1
+    rows, count = data.train[1], causes.max() + 1
+    levels, own = np.unique(effects[rows], axis=0, return_inverse=True)
+    if count == 1:  # nothing to tell effects apart by, but their own values
+        points, most = effects, 1
+    elif len(levels) <= MOST_LEVELS:
+        tallies = cross_counts(own, causes, (len(levels), count))[nearest(effects, levels)]
+        points, most = row_shares(tallies / np.bincount(causes)), MOST_CHOSEN
     else:
-        points = _likelihoods(effects, rows, causes, seed)
-    judged = points[rows], np.eye(causes.max() + 1, dtype=np.float32)[causes]
-    states = nearest(points, find_centres(points[rows], asked, judged, seed, "effect_states"))
-    return _numbered(states, rows, effects[rows], data.effect.usable)
+        tallies = _neighbours_causes(effects, rows, causes, seed)
+        # More would only grade the overlap between the cause states ever more finely.
+        points, most = row_shares(tallies / np.bincount(causes)), count
+    judged = points[rows], np.eye(count, dtype=np.float32)[causes]
+    centres = find_centres(points[rows], asked, judged, seed, "effect_states", most)
+    return _numbered(nearest(points, centres), rows, effects[rows], data.effect.usable)
 
 
-def _likelihoods(
+def _neighbours_causes(
     effects: np.ndarray, rows: np.ndarray, causes: np.ndarray, seed: int
 ) -> np.ndarray:
-    """For every row's effect, how likely it is under each cause state, scaled to sum to 1."""
-    count = causes.max() + 1
-    levels, own = np.unique(effects[rows], axis=0, return_inverse=True)
-    if len(levels) <= MOST_LEVELS:
-        shares = cross_counts(own, causes, (len(levels), count)) / np.bincount(causes)
-        shares = shares[nearest(effects, levels)]
-    else:
-        # Shuffled, so that equal effects meet a fair sample of their kind.
-        chosen = np.random.default_rng(seed).permutation(len(rows))[:_MOST_REFERENCES]
-        search = NearestNeighbors(n_neighbors=int(np.sqrt(len(chosen))) + 1)
-        search.fit(effects[rows[chosen]])
-        shares = np.zeros((len(effects), count))
-        for start in range(0, len(effects), _CHUNK):
-            # The nearest is the row itself, if it is a training row.
-            near = search.kneighbors(effects[start : start + _CHUNK], return_distance=False)[:, 1:]
-            tally = causes[chosen][near][:, :, None] == np.arange(count)
-            shares[start : start + _CHUNK] = tally.sum(axis=1) / np.bincount(causes)
-    return shares / shares.sum(axis=1, keepdims=True)
+    """For every row, how many of the nearest training effects came with each cause state."""
+    # Shuffled, so that equal effects meet a fair sample of their kind.
+    chosen = np.random.default_rng(seed).permutation(len(rows))[:_MOST_REFERENCES]
+    search = NearestNeighbors(n_neighbors=int(np.sqrt(len(chosen))) + 1).fit(effects[rows[chosen]])
+    tallies = []
+    for start in range(0, len(effects), _CHUNK):
+        # The nearest is the row itself, if it is a training row.
+        near = search.kneighbors(effects[start : start + _CHUNK], return_distance=False)[:, 1:]
+        tallies.append(
+            (causes[chosen][near][:, :, None] == np.arange(causes.max() + 1)).sum(axis=1)
+        )
+    return np.vstack(tallies)
 
 
 def _numbered(

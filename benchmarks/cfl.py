@@ -1,0 +1,86 @@
+"""Causal feature learning on Visual Bars and on planted El Niño-like regimes.
+
+Each run is a new process, so its time includes importing the libraries.
+"""
+
+import multiprocessing
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import hawk
+
+# Size, noise, runs. The network was chosen on seeds below 1000.
+BARS = ((10, 0.03, 5), (6, 0.03, 1), (20, 0.03, 1), (32, 0.03, 1), (10, 0.1, 1), (20, 0.1, 1))
+BARS += ((10, 0.2, 1),)
+
+
+def measured(options):
+    result = hawk.cfl(**options).to_dict()
+    return result, time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def fresh_run(train, test=None, **options):
+    """The result, CPU seconds and peak gigabytes."""
+    # A child of the fork server does not inherit this process's peak of memory.
+    forks = multiprocessing.get_context("forkserver")
+    forks.set_forkserver_preload([])
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(1, forks) as pool:
+        for name, data in (("dataset_train", train), ("dataset_test", test)):
+            if data is not None:
+                data.to_netcdf(options.setdefault(name, Path(folder, f"{name}.nc")))
+        return pool.submit(measured, options).result()
+
+
+def span(values, digits):
+    return " to ".join(dict.fromkeys(f"{end(values):.{digits}f}" for end in (min, max)))
+
+
+def main():
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import adjusted_rand_score as rand_index
+
+    from hawk.examples.bars import CHANCES, visual_bars
+    from hawk.examples.pacific import pacific
+
+    print("| Image | Noise | Runs | States | Rand index | Table error | Causal states | CPU s |")
+    print("|---" * 8 + "|")
+    for size, noise, runs in BARS:
+        rows = []
+        for seed in range(1000, 1000 + runs):
+            train = visual_bars(10_000, size, noise, seed, experiments=1000)
+            test = visual_bars(5000, size, noise, seed + 1000)
+            result, seconds, _ = fresh_run(
+                train, test, cause="image", effect="target", experiment_column="experiment"
+            )
+            chances = np.array(result["table"])[:, 1]
+            error = abs(chances - CHANCES).max() if len(chances) == 4 else np.nan
+            index = rand_index(test.true_state, result["test_cause_states"])
+            rows.append((len(chances), index, error, len(result["causal"]["states"]), seconds))
+        spans = map(span, zip(*rows, strict=True), (0, 3, 3, 0, 1))
+        print(f"| {size} × {size} | {noise} | {runs} | {' | '.join(spans)} |", flush=True)
+
+    data = pacific(seed=1000)
+    result, seconds, gigabytes = fresh_run(data, cause="wind", effect="sst")
+    test = data.isel(time=result["test_rows"])
+    anomalies = test.wind.groupby("time.month") - test.wind.groupby("time.month").mean()
+    plain = KMeans(4, n_init=4, random_state=0).fit_predict(anomalies.stack(cell=("lat", "lon")))
+    indices = [
+        rand_index(test.wind_regime, result["test_cause_states"]),
+        rand_index(test.sst_regime, result["test_effect_states"]),
+        rand_index(test.wind_regime, plain),
+    ]
+    print("\n| Fields | States | Wind | Sea | k-means on the wind alone | CPU s | Peak GB |")
+    print("|---" * 7 + "|")
+    print(
+        f"| 13,140 × 495 | {result['cause_states']} and {result['effect_states']} | "
+        f"{' | '.join(f'{index:.3f}' for index in indices)} | {seconds:.1f} | {gigabytes:.2f} |"
+    )
+
+
+if __name__ == "__main__":
+    main()
