@@ -1,7 +1,8 @@
 """False and missed drivers on systems with known truth, beside the stock methods.
 
 The stock methods run on Hawk's fast engine, which the tests hold to the stock libraries' answers.
-They are told the true longest lag, 2; the verdict is not. Seeds under 1,000 were used in development.
+They are told the true longest lag, 2; the verdict is not. Only seeds under 1,000 were
+used in development.
 """
 
 import sys

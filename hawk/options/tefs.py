@@ -61,8 +61,8 @@ class TefsOptions(SeriesOptions):
         default=None,
         ge=0,
         title="Threshold",
-        description="In nats: the summed gain at which forward selection stops (by default, none), "
-        "and the summed loss that backward selection may accept (by default, 0).",
+        description="Forward selection stops before its summed gain passes this many nats. "
+        "Backward selection stops at the first loss, whatever the threshold.",
     )
     surrogates: int | None = Field(
         default=None,

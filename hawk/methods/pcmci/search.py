@@ -126,19 +126,17 @@ class _ReportingSearch(PCMCI):
     def __init__(self, frame: DataFrame, test: Any, context: Context) -> None:
         super().__init__(frame, test, verbosity=0)
         self._context = context
-        self._pairs_tested: set[tuple[int, int]] = set()
+        self._sources_reached = 0
 
     def _run_pc_stable_single(self, j: int, **settings: Any) -> Any:
         self._context.report(0.5 * j / self.N, f"PCMCI+: past causes, variable {j + 1} of {self.N}")
         return super()._run_pc_stable_single(j, **settings)
 
-    def _run_pcalg_test(self, *, i: int, j: int, **settings: Any) -> Any:
-        if (i, j) not in self._pairs_tested:
-            self._pairs_tested.add((i, j))
-            done = 0.5 + 0.4 * (i * self.N + j) / self.N**2
-            if len(self._pairs_tested) % max(1, self.N // 4) == 0:
-                self._context.report(done, "PCMCI+: testing and orienting links")
-        return super()._run_pcalg_test(i=i, j=j, **settings)
+    def _run_pcalg_test(self, *, i: int, **settings: Any) -> Any:
+        if i >= self._sources_reached:  # the first round, the longest, goes through them in order
+            self._sources_reached = i + 1
+            self._context.report(0.5 + 0.4 * i / self.N, "PCMCI+: testing and orienting links")
+        return super()._run_pcalg_test(i=i, **settings)
 
     def _check_cyclic(self, link_dict: Any) -> bool:
         # Forbidden directions may leave a ring of possible links; that asserts no cycle.

@@ -26,8 +26,8 @@ def comparable(data: Prepared) -> Prepared:
     copied = {data.names[copy]: data.names[original] for copy, original in copies.items()}
     if len(kept) < 2:
         raise InputError(
-            f"Every other variable is a copy of the target '{data.names[data.target]}'. "
-            "Give at least one candidate driver."
+            f"The data hold no candidate driver for '{data.names[data.target]}'"
+            f"{', only copies of it' if copies else ''}. Add a column or a file that varies in time."
         )
 
     def standardised(period: Period) -> Period:

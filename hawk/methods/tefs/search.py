@@ -1,7 +1,7 @@
 """Rank the features by adding the best, or by removing the worst, one at a time."""
 
-import math
 from dataclasses import dataclass
+from itertools import accumulate, takewhile
 
 import numpy as np
 
@@ -38,18 +38,11 @@ class Ranking:
 
     def selected(self, threshold: float | None) -> list[int]:
         """The conservative selection, most important first."""
-        summed = 0.0
-        if self.direction == "forward":
-            for added, step in enumerate(self.steps):
-                if not step.score >= 0 or summed > (math.inf if threshold is None else threshold):
-                    return self.features[:added]
-                summed += step.score
-            return self.features
-        for removed, step in enumerate(self.steps):
-            summed += step.score if step.score > 0 else 0
-            if summed > (threshold or 0):
-                return self.features[: len(self.steps) - removed]
-        return []
+        if self.direction == "backward":  # stop once every score is positive
+            removed = len([*takewhile(lambda step: not step.score > 0, self.steps)])
+            return self.features[: len(self.steps) - removed]
+        gains = accumulate(takewhile(lambda score: score >= 0, (one.score for one in self.steps)))
+        return self.features[: sum(threshold is None or gain <= threshold for gain in gains)]
 
 
 def rank(entropy: TransferEntropy, direction: str, engine: str, context: Context) -> Ranking:
