@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 import click
 
 from hawk import catalogue
-from hawk.cli.run import flag
+from hawk.cli.run import arguments
 
 
 @click.command()
@@ -16,8 +16,6 @@ from hawk.cli.run import flag
 def example(process: str, folder: Path) -> None:
     """Write example data with a known answer, and print the command that analyses them."""
     folder.mkdir(parents=True, exist_ok=True)
-    words = ["hawk", "run", process]
-    for name, value in resolve_name(catalogue.find(process).example)(folder).items():
-        for item in value if isinstance(value, list) else [value]:
-            words += [flag(name), str(item)]
-    click.echo(shlex.join([*words, "--output-dir", str(folder / "outputs")]))
+    values = resolve_name(catalogue.find(process).example)(folder)
+    words = arguments(values | {"output_dir": folder / "outputs"})
+    click.echo(shlex.join(["hawk", "run", process, *words]))

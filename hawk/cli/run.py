@@ -1,6 +1,7 @@
 """`hawk run PROCESS`: one subcommand for each process, with a flag for each option."""
 
 import sys
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -53,6 +54,16 @@ def run() -> None:
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def arguments(values: Mapping[str, Any]) -> list[str]:
+    """Option values as the words of a command."""
+    return [
+        word
+        for name, value in values.items()
+        for item in (value if isinstance(value, list) else [value])
+        for word in (flag(name), str(item))
+    ]
 
 
 def _option(item: "Input") -> click.Option:

@@ -27,7 +27,7 @@ def comparable(data: Prepared) -> Prepared:
     if len(kept) < 2:
         raise InputError(
             f"The data hold no candidate driver for '{data.names[data.target]}'"
-            f"{', only copies of it' if copies else ''}. Add a column or a file that varies in time."
+            f"{', only copies of it' if copies else ''}. Add another series."
         )
 
     def standardised(period: Period) -> Period:
