@@ -28,18 +28,19 @@ def graphs(finding: Finding) -> Figure:
     columns, rows = zip(*map(extent, levels.values()), strict=True)
     figure = new_figure(
         min(max(7, 1.9 * max(columns) + 1), 30),
-        min(0.8 * sum(rows) + 1.8, 24),
+        min(0.8 * sum(rows) + 2.6, 24),
         f"The two models, with an abstraction error of {account.error:.3f}",
     )
     axes = figure.add_subplot()
-    # The low level lies above the high one, with a row's room between them.
-    total = sum(rows) + 1
-    bands = {"low": (1 - rows[0] / total, rows[0] / total), "high": (0.0, rows[1] / total)}
+    # The low level lies above the high one. Each has room at its top for bent arrows.
+    total = sum(rows) + 2
+    spare = 0.6 / total
+    bands = {"low": (1 - spare - rows[0] / total, rows[0] / total), "high": (0.0, rows[1] / total)}
     both, places = nx.DiGraph(), {}
     mapped = {name: target.name for target in account.problem.targets for name in target.members}
     for (level, graph), model in zip(levels.items(), (account.low, account.high), strict=True):
         bottom, height = bands[level]
-        axes.axhspan(bottom, bottom + height, color=PALE, alpha=0.45, linewidth=0)
+        axes.axhspan(bottom, bottom + height + spare, color=PALE, alpha=0.45, linewidth=0)
         axes.text(0.012, bottom + height / 2, level.title(), rotation=90, va="center", color=GREY)
         for name, (x, y) in layered_positions(graph).items():
             colour = VERMILION if level == "high" else BLUE if name in mapped else GREY

@@ -54,15 +54,23 @@ def draw_graph(
         edge = style.get("colour", colour)
         boxes[node] = axes.text(
             *places[node],
-            textwrap.fill(short(str(style.get("label", node)), 48), 16),
+            _wrapped(str(style.get("label", node))),
             ha="center",
             va="center",
             bbox={"boxstyle": "round,pad=0.45", "fc": "white", "ec": edge, "lw": 1.4},
         )
     for cause, effect, style in graph.edges(data=True):
-        bend = 0.3 if _is_blocked(places, cause, effect) else 0.0
+        inches = np.hypot(*np.subtract(places[effect], places[cause]) * axes.bbox.size)
+        inches /= axes.figure.dpi
+        # A long arrow rises little more than a short one, so that it stays on the page.
+        bend = min(0.5, 1 / inches + 0.04) if _is_blocked(places, cause, effect) else 0.0
         draw_arrow(axes, boxes[cause], boxes[effect], **{"bend": bend, **style})
     return boxes
+
+
+def _wrapped(label: str) -> str:
+    """On short lines, broken at spaces and underscores."""
+    return textwrap.fill(short(label, 48).replace("_", "_ "), 18).replace("_ ", "_")
 
 
 def _is_blocked(places: Mapping[Any, Point], cause: Hashable, effect: Hashable) -> bool:

@@ -82,8 +82,10 @@ def estimate(data: Data, targets: np.ndarray, asked: str, seed: int, context: Co
         kinds, unseen = data.cause.kinds, np.arange(len(rows))
         shared = pd.DataFrame(expected[rows]).groupby(kinds[rows]).mean().reindex(kinds).to_numpy()
         expected = np.where(np.isnan(shared), expected, shared)
-    if is_predictive := is_gain(blind - losses[best]):
-        expected = _shrunk(expected, expected[rows[unseen]], targets[unseen])
+    predicted, truth = expected[rows[unseen]], targets[unseen]
+    gains = ((truth - targets.mean(axis=0)) ** 2 - (truth - predicted) ** 2).sum(axis=1)
+    if is_predictive := is_gain(gains):
+        expected = _shrunk(expected, predicted, truth)
     r2 = {name: float(1 - loss.sum() / max(blind.sum(), 1e-30)) for name, loss in losses.items()}
     return Estimate(best, r2, is_predictive, expected, unseen)
 

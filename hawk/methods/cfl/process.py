@@ -131,7 +131,7 @@ def _summary(macro: Macro, found: Estimate, scores: dict[str, float]) -> str:
     cause, effect = listed(sheet.cause, most=3), listed(sheet.effect, most=3)
     if causes == 1 and not found.is_predictive:
         return (
-            f"No macro-states were found: on validation rows, {cause} did not predict the mean "
+            f"No macro-states were found: on rows left out of the fit, {cause} did not predict the mean "
             f"of {effect} better than chance."
         )
     sentences = [
@@ -140,8 +140,8 @@ def _summary(macro: Macro, found: Estimate, scores: dict[str, float]) -> str:
     ]
     if causes > 1 and effects == 2:
         chances = listed(f"{chance:.2f}" for chance in macro.table[:, 1])
-        meaning = macro.effect_meanings[1] or "effect state 1"
-        sentences.append(f"By cause state, the chance of {meaning} is {chances}.")
+        meaning = macro.effect_meanings[1] and f" ({macro.effect_meanings[1]})"
+        sentences.append(f"By cause state, the chance of effect state 1{meaning} is {chances}.")
     if not np.isnan(scores["accuracy"]):
         sentences.append(
             f"On the test rows, the cause state foretells the effect state {scores['accuracy']:.0%}"
@@ -164,7 +164,7 @@ def _warnings(macro: Macro, found: Estimate, options: CflOptions) -> list[str]:
     warnings = []
     if not found.is_predictive and len(macro.table) > 1:
         warnings.append(
-            "On validation rows, the cause did not predict the effect better than chance, "
+            "On rows left out of the fit, the cause did not predict the effect better than chance, "
             "so these states may be noise."
         )
     for option, count in zip(("cause_states", "effect_states"), macro.table.shape, strict=True):
