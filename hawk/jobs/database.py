@@ -46,6 +46,7 @@ def _sqlite(path: Path) -> sql.Engine:
     database = sql.create_engine(
         sql.URL.create("sqlite", database=str(path)),
         hide_parameters=True,
+        max_overflow=0,  # SQLite keeps the descriptors of connections that have closed
         connect_args={"timeout": 30},
     )
 

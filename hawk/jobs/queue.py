@@ -92,12 +92,12 @@ class Queue:
         deadline = time.monotonic() + self.settings.sync_wait
         ended = self._waiters[job.id] = Event()
         try:
-            while not (job := self._table.get(job.id) or job).finished:
-                if self._dispatcher.closing.is_set():
-                    break
+            while now := self._table.get(job.id):
+                if now.finished or self._dispatcher.closing.is_set():
+                    return now
                 if abandoned():
                     self.cancel(job.id, "The job was cancelled because its client hung up.")
-                elif job.started is None and time.monotonic() > deadline:
+                elif now.started is None and time.monotonic() > deadline:
                     reason = (
                         "The server is busy: this job's turn did not come within "
                         f"{duration(self.settings.sync_wait)}. Send it asynchronously (in birdy, "
@@ -108,7 +108,7 @@ class Queue:
                 # Only the dispatching process hears of the end; the others have to look.
                 ended.wait(0.25 if self._dispatcher.leading else 0.05)
                 ended.clear()
-            return job
+            raise LookupError(f"job {job.id} was removed while its client waited")
         finally:
             del self._waiters[job.id]
 

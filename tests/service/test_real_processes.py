@@ -64,7 +64,8 @@ def test_jobs_find_the_kernels_loaded_and_jax_not(real, tmp_path):
 
     assert "[cache]" in real.log()
     earlier = len(real.log())
-    for name, extra in [("pcmci", {"test": "CMIknn", "max_lag": 1, "alpha": 0.1}), ("causal", {})]:
+    nonlinear = {"test": "CMIknn", "features": "rainfall", "max_lag": 1, "alpha": 0.1}
+    for name, extra in [("pcmci", nonlinear), ("causal", {"features": "rainfall"})]:
         request = resolve_name(catalogue.find(name).example)(tmp_path) | extra
         job = real.run(name, **{key: inline(value) for key, value in request.items()})
         assert job["state"] == "succeeded"
