@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import hawk
 from benchmarks.accuracy import verdict
@@ -101,3 +102,18 @@ def test_the_interval_of_the_gain_covers_the_truth():
     true_gain = 0.81 / (0.81 + 0.25)
     skills = [causal(lagged_cause(800, seed=seed))["skill"] for seed in range(30)]
     assert sum(skill["low"] <= true_gain <= skill["high"] for skill in skills) >= 25
+
+
+def test_a_hidden_common_cause_is_called_neither_cause_nor_effect():
+    def claims(seed):
+        hidden, *noise = np.random.default_rng(seed).normal(size=(3, 1000))
+        x, target = (
+            lfilter([1], [1, -memory], hidden + own)
+            for memory, own in zip((0.7, 0.4), noise, strict=True)
+        )
+        found = causal(pd.DataFrame({"x": x, "target": target}))
+        return found["effects"] + [
+            one["name"] for one in found["drivers"] if one["direction"] == "causes"
+        ]
+
+    assert sum(bool(claims(seed)) for seed in range(10)) <= 1

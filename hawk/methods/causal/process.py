@@ -59,6 +59,7 @@ def run(options: CausalOptions, context: Context) -> Finding:
         values={
             "drivers": drivers,
             "effects": verdict.effects,
+            "companions": verdict.companions,
             "skill": verdict.skill,
             "baselines": references,
             "pcmci": [one.values for one in pcmci],

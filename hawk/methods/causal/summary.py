@@ -33,7 +33,15 @@ def summary(data: Prepared, verdict: Verdict, max_lag: int) -> str:
             f"looking up to {counted(max_lag, data.step)} back."
         )
     if verdict.effects:
-        sentences.append(f"{target} itself drives {listed(verdict.effects, 8)}.")
+        sentences.append(
+            f"Within the same {data.step}, the data point from {target} to "
+            f"{listed(verdict.effects, 8)}, not the other way."
+        )
+    if verdict.companions:
+        sentences.append(
+            f"The same-{data.step} link with {listed(verdict.companions, 8)} looks like an effect "
+            f"of {target}, or like a hidden cause of both."
+        )
     if verdict.drivers and (skill := verdict.skill):
         measured = "anomalies" if data.record.removed else "rows"
         sentences.append(

@@ -44,6 +44,8 @@ def lags_in_words(lags: Sequence[int], step: str) -> str:
     """'in the same month', '2 months earlier', '0 and 1 days earlier'."""
     if list(lags) == [0]:
         return f"in the same {step}"
+    if step[0].isdigit():
+        step = "step"  # not "1 8-day step"
     if len(lags) == 1:
         return f"{counted(lags[0], step)} earlier"
     return f"{', '.join(map(str, lags[:-1]))} and {lags[-1]} {step}s earlier"

@@ -2,10 +2,11 @@
 
 Each order of the variables within a step gives a model: every variable from the past and from those
 before it. A wrong order needs more terms, since conditioning on an effect ties its causes together,
-and it leaves errors that look more normal (Hyvärinen and Smith 2013). The best order wins.
+and it leaves errors that look more normal (Hyvärinen and Smith 2013). The best order wins,
+unless a hidden cause of both explains the link better.
 """
 
-from collections.abc import Callable
+from enum import Enum, auto
 from functools import cache
 from itertools import combinations
 
@@ -16,11 +17,19 @@ from hawk.methods.verdict.stepwise import Model
 from hawk.methods.verdict.terms import LINEAR, Term, Terms, nodes_in
 
 MOST_NEIGHBOURS = 5
+_CLEAR_LEAD = 4.0  # in deviance: one account is then e² times as likely as the other
 _CHANCE_NON_NORMALITY = 9.0  # exceeded by one normal sample in a hundred
 
 
-def leads(terms: Terms, models: dict[int, Model]) -> dict[int, float]:
-    """For each neighbour, by how much it fits better before the target than after, in deviance.
+class Standing(Enum):
+    CAUSE = auto()
+    EFFECT = auto()
+    NO_CAUSE = auto()  # an effect, or else driven by a hidden cause of the target
+    UNKNOWN = auto()
+
+
+def standings(terms: Terms, models: dict[int, Model]) -> dict[int, Standing]:
+    """What each neighbour is to the target.
 
     `models` holds the target's model and each neighbour's, with the others allowed at lag 0.
     """
@@ -31,48 +40,76 @@ def leads(terms: Terms, models: dict[int, Model]) -> dict[int, float]:
     pool = sorted(lines.union(*models.values()))
     times = terms.usable(terms.train_times, nodes_in(pool))
     if len(times) < len(pool) + FEWEST_SPARE:
-        return dict.fromkeys(neighbours, 0.0)
+        return dict.fromkeys(neighbours, Standing.UNKNOWN)
     columns = terms.columns(pool, times)[1:]
     columns -= columns.mean(axis=1, keepdims=True)
     gram = columns @ columns.T
 
     @cache
-    def cost(variable: int, before: frozenset[int]) -> float:
+    def fitted(variable: int, before: frozenset[int]) -> tuple[float, np.ndarray]:
         barred = {(other, 0) for other in models if other not in before}
         inputs = [
             position
             for position, term in enumerate(pool)
             if (term in lines or term in models[variable]) and barred.isdisjoint(term.nodes)
         ]
-        return _deviance(columns, gram, pool.index(Term(((variable, 0),), LINEAR)), inputs)
+        return _best_subset(columns, gram, pool.index(Term(((variable, 0),), LINEAR)), inputs)
 
-    totals = {
-        before: _best_order(cost, frozenset(), before)
-        + cost(target, before)
-        + _best_order(cost, before | {target}, neighbours - before)
-        for size in range(len(neighbours) + 1)
-        for before in map(frozenset, combinations(sorted(neighbours), size))
-    }
+    @cache
+    def best_order(placed: frozenset[int], left: frozenset[int]) -> float:
+        costs = (fitted(one, placed)[0] + best_order(placed | {one}, left - {one}) for one in left)
+        return min(costs, default=0.0)
+
+    def with_target_after(before: frozenset[int], twin: int | None = None) -> float:
+        """The best order in which the target follows `before`, its errors tied to a twin's."""
+        cost, errors = fitted(target, before)
+        placed = before | {target}
+        if twin is not None:
+            twin_cost, twin_errors = fitted(twin, before)
+            tying = max(_tying_cost(errors, twin_errors), _tying_cost(twin_errors, errors))
+            cost, placed = cost + twin_cost + tying, placed | {twin}
+        return best_order(frozenset(), before) + cost + best_order(placed, neighbours - placed)
+
+    sizes = range(len(neighbours) + 1)
+    subsets = [frozenset(some) for size in sizes for some in combinations(neighbours, size)]
     return {
-        neighbour: min(total for before, total in totals.items() if neighbour not in before)
-        - min(total for before, total in totals.items() if neighbour in before)
-        for neighbour in neighbours
+        one: _standing(
+            as_cause=min(with_target_after(some) for some in subsets if one in some),
+            as_effect=min(with_target_after(some) for some in subsets if one not in some),
+            as_twin=min(with_target_after(some, one) for some in subsets if one not in some),
+        )
+        for one in neighbours
     }
 
 
-def _best_order(
-    cost: Callable[[int, frozenset[int]], float], placed: frozenset[int], left: frozenset[int]
-) -> float:
-    return min(
-        (cost(one, placed) + _best_order(cost, placed | {one}, left - {one}) for one in left),
-        default=0.0,
-    )
+def _standing(as_cause: float, as_effect: float, as_twin: float) -> Standing:
+    if as_effect + _CLEAR_LEAD < min(as_cause, as_twin):
+        return Standing.EFFECT
+    if min(as_effect, as_twin) + _CLEAR_LEAD < as_cause:
+        return Standing.NO_CAUSE
+    # A hidden cause can mimic any cause that has no past, so a draw with it does not count.
+    return Standing.CAUSE if as_cause + _CLEAR_LEAD < as_effect else Standing.UNKNOWN
 
 
-def _deviance(columns: np.ndarray, gram: np.ndarray, response: int, inputs: list[int]) -> float:
-    """Schwarz's criterion for the best subset of the inputs, by backward elimination."""
+def _tying_cost(first: np.ndarray, second: np.ndarray) -> float:
+    """The change in deviance from letting two series of errors correlate."""
+    rest = second - first * (first @ second) / (first @ first + 1e-300)
+    kept = max((rest @ rest) / (second @ second + 1e-300), 1e-9)
+    shape = _non_normality(second) - _non_normality(rest)
+    return len(first) * np.log(kept) + _penalty(len(first)) + shape
+
+
+def _penalty(count: int) -> float:
+    """The cost of one more term: Schwarz's, and a little for having chosen among many."""
+    return np.log(count) + 2
+
+
+def _best_subset(
+    columns: np.ndarray, gram: np.ndarray, response: int, inputs: list[int]
+) -> tuple[float, np.ndarray]:
+    """The penalised deviance and the errors of the best subset, by backward elimination."""
     count = columns.shape[1]
-    penalty, floor = np.log(count) + 2, 1e-9 * count
+    penalty, floor = _penalty(count), 1e-9 * count
     inverse = np.linalg.inv(gram[np.ix_(inputs, inputs)] + floor * np.eye(len(inputs)))
     slopes, kept = inverse @ gram[inputs, response], np.ones(len(inputs), bool)
     unexplained = max(gram[response, response] - slopes @ gram[inputs, response], floor)
@@ -89,13 +126,13 @@ def _deviance(columns: np.ndarray, gram: np.ndarray, response: int, inputs: list
         )
         kept[weakest] = False
     errors = columns[response] - slopes @ columns[inputs]
-    non_normality = max(0.0, 2 * count * _negentropy(errors) - _CHANCE_NON_NORMALITY)
-    return count * np.log(unexplained) + penalty * kept.sum() - non_normality
+    return count * np.log(unexplained) + penalty * kept.sum() - _non_normality(errors), errors
 
 
-def _negentropy(errors: np.ndarray) -> float:
-    """How far the errors are from normal, by the approximation of Hyvärinen (1998)."""
+def _non_normality(errors: np.ndarray) -> float:
+    """The deviance saved by errors that are not normal, from the negentropy of Hyvärinen (1998)."""
     scaled = errors / (errors.std() + 1e-300)
     peakedness = np.mean(np.logaddexp(scaled, -scaled) - np.log(2)) - 0.37457
     skew = np.mean(scaled * np.exp(-(scaled**2) / 2))
-    return 79.047 * peakedness**2 + 7.4129 * skew**2
+    negentropy = 79.047 * peakedness**2 + 7.4129 * skew**2
+    return max(0.0, 2 * len(errors) * negentropy - _CHANCE_NON_NORMALITY)

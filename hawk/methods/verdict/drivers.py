@@ -10,6 +10,7 @@ from scipy.special import ndtri_exp
 from hawk.context import Context
 from hawk.methods.series.lagged import FEWEST_SAMPLES, Node, require_samples
 from hawk.methods.verdict.causes import Causes, find_causes
+from hawk.methods.verdict.direction import Standing
 from hawk.methods.verdict.fit import orthonormal, without
 from hawk.methods.verdict.resampling import Blocks, skill_gain, stability
 from hawk.methods.verdict.stepwise import Model
@@ -24,6 +25,7 @@ _ONE_SIGNED = 0.4
 class Verdict:
     drivers: list[dict[str, Any]]  # strongest first
     effects: list[str]  # same-step neighbours that the target drives
+    companions: list[str]  # those that it drives, or that share a hidden cause with it
     skill: dict[str, float] | None
 
 
@@ -44,12 +46,11 @@ def reach_verdict(
         nodes = sorted(node for node in links if node[0] == variable)
         its_terms = tuple(term for term in model if not set(term.nodes).isdisjoint(nodes))
         partners = {one for one, _ in nodes_in(its_terms) if one < terms.variables} - {variable}
-        known = nodes[-1][1] > 0 or variable in causes.oriented
         drivers.append(
             {
                 "name": data.names[variable],
                 "lags": [lag for _, lag in nodes],
-                "direction": "causes" if known else "undetermined",
+                "direction": "causes" if _is_a_cause(causes, nodes) else "undetermined",
                 **_effect(causes, nodes),
                 "interacts_with": [data.names[partner] for partner in sorted(partners)],
                 **_support(causes, nodes, blocks),
@@ -57,8 +58,27 @@ def reach_verdict(
             }
         )
     drivers.sort(key=lambda driver: -abs(driver["strength"]))
-    effects = [data.names[variable] for variable in causes.effects]
-    return Verdict(drivers, effects, skill_gain(terms, model if links else past, past, seed))
+    effects, companions = (
+        [data.names[variable] for variable, found in causes.standing.items() if found == standing]
+        for standing in (Standing.EFFECT, Standing.NO_CAUSE)
+    )
+    return Verdict(
+        drivers, effects, companions, skill_gain(terms, model if links else past, past, seed)
+    )
+
+
+def _is_a_cause(causes: Causes, nodes: list[Node]) -> bool:
+    (variable, lag), *earlier = nodes
+    if lag > 0 or causes.standing[variable] == Standing.CAUSE:
+        return True
+    # Were it an effect, its present would make its past look like a cause. So that must hold alone.
+    search, model = causes.search, causes.model
+    if not earlier:
+        return False
+    lagged = tuple(term for term in model if (variable, 0) not in term.nodes)
+    return search.case_for(earlier, search.apart_from(model, nodes), lagged)[0] <= math.log(
+        search.alpha
+    )
 
 
 def _support(causes: Causes, nodes: list[Node], blocks: Blocks) -> dict[str, float]:
@@ -95,11 +115,13 @@ def _effect(causes: Causes, nodes: list[Node]) -> dict[str, Any]:
     explained = before - unexplained(causes.model + lines)
     linear_share = (before - unexplained(others + lines)) / max(explained, 1e-300)
     slopes = np.linalg.lstsq(terms.columns(others + lines, times).T, truth, 1e-7)[0][-len(lines) :]
-    rises = slopes[np.argmax(np.abs(slopes))] > 0
-    sign = "mixed" if linear_share < _ONE_SIGNED else "positive" if rises else "negative"
+    falls = linear_share >= _ONE_SIGNED and slopes[np.argmax(np.abs(slopes))] < 0
+    sign = "negative" if falls else "positive"
+    if linear_share < _ONE_SIGNED or min(slopes.max(), -slopes.min()) > 0.6 * np.abs(slopes).max():
+        sign = "mixed"
+    size = math.sqrt(max(explained, 0) / max(before, 1e-300))
     return {
-        "strength": math.sqrt(max(explained, 0) / max(before, 1e-300))
-        * (-1 if sign == "negative" else 1),
+        "strength": -size if falls else size,
         "sign": sign,
         "shape": "linear" if linear_share >= _MOSTLY_LINEAR else "nonlinear",
     }
