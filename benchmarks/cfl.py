@@ -11,8 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score as rand_index
 
 import hawk
+from benchmarks.measuring import print_table
+from hawk.examples.bars import CHANCES, visual_bars
+from hawk.examples.pacific import pacific
 
 # Size, noise, runs. The network was chosen on seeds below 1000.
 BARS = ((10, 0.03, 5), (6, 0.03, 1), (20, 0.03, 1), (32, 0.03, 1), (10, 0.1, 1), (20, 0.1, 1))
@@ -40,15 +45,7 @@ def span(values, digits):
     return " to ".join(dict.fromkeys(f"{end(values):.{digits}f}" for end in (min, max)))
 
 
-def main():
-    from sklearn.cluster import KMeans
-    from sklearn.metrics import adjusted_rand_score as rand_index
-
-    from hawk.examples.bars import CHANCES, visual_bars
-    from hawk.examples.pacific import pacific
-
-    print("| Image | Noise | Runs | States | Rand index | Table error | Causal states | CPU s |")
-    print("|---" * 8 + "|")
+def bars():
     for size, noise, runs in BARS:
         rows = []
         for seed in range(1000, 1000 + runs):
@@ -57,29 +54,43 @@ def main():
             result, seconds, _ = fresh_run(
                 train, test, cause="image", effect="target", experiment_column="experiment"
             )
-            chances = np.array(result["table"])[:, 1]
-            error = abs(chances - CHANCES).max() if len(chances) == 4 else np.nan
-            index = rand_index(test.true_state, result["test_cause_states"])
-            rows.append((len(chances), index, error, len(result["causal"]["states"]), seconds))
-        spans = map(span, zip(*rows, strict=True), (0, 3, 3, 0, 1))
-        print(f"| {size} × {size} | {noise} | {runs} | {' | '.join(spans)} |", flush=True)
+            chances, observed = np.array(result["table"])[:, 1], train.isel(sample=slice(10_000))
+            counted = observed.target.groupby(observed.true_state).mean().to_numpy()
+            rows.append(
+                (
+                    len(chances),
+                    rand_index(test.true_state, result["test_cause_states"]),
+                    abs(chances - CHANCES).max() if len(chances) == 4 else np.nan,
+                    abs(counted - CHANCES).max(),
+                    len(result["causal"]["states"]),
+                    seconds,
+                )
+            )
+        yield f"{size} × {size}", noise, runs, *map(span, np.transpose(rows), (0, 3, 3, 3, 0, 1))
 
+
+def regimes():
     data = pacific(seed=1000)
     result, seconds, gigabytes = fresh_run(data, cause="wind", effect="sst")
     test = data.isel(time=result["test_rows"])
     anomalies = test.wind.groupby("time.month") - test.wind.groupby("time.month").mean()
     plain = KMeans(4, n_init=4, random_state=0).fit_predict(anomalies.stack(cell=("lat", "lon")))
-    indices = [
-        rand_index(test.wind_regime, result["test_cause_states"]),
-        rand_index(test.sst_regime, result["test_effect_states"]),
-        rand_index(test.wind_regime, plain),
-    ]
-    print("\n| Fields | States | Wind | Sea | k-means on the wind alone | CPU s | Peak GB |")
-    print("|---" * 7 + "|")
-    print(
-        f"| 13,140 × 495 | {result['cause_states']} and {result['effect_states']} | "
-        f"{' | '.join(f'{index:.3f}' for index in indices)} | {seconds:.1f} | {gigabytes:.2f} |"
+    yield (
+        "13,140 × 495",
+        f"{result['cause_states']} and {result['effect_states']}",
+        f"{rand_index(test.wind_regime, result['test_cause_states']):.3f}",
+        f"{rand_index(test.sst_regime, result['test_effect_states']):.3f}",
+        f"{rand_index(test.wind_regime, plain):.3f}",
+        f"{seconds:.1f}",
+        f"{gigabytes:.2f}",
     )
+
+
+def main():
+    found = ["States", "Rand index", "Table error", "By chance", "Causal states"]
+    print_table(["Image", "Noise", "Runs", *found, "CPU s"], bars())
+    indices = ["Wind", "Sea", "k-means on the wind alone"]
+    print_table(["Fields", "States", *indices, "CPU s", "Peak GB"], regimes())
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def draw_map(
     axes.spines[:].set_visible(True)
     axes.tick_params(labelsize=8)
     is_geographic = _position(field)[0] is not None
-    inches = axes.bbox.size / axes.figure.dpi
+    inches = np.divide(axes.bbox.size, axes.figure.dpi)
     for axis, room in ((axes.xaxis, inches[0] / 0.6), (axes.yaxis, inches[1] / 0.25)):
         axis.set_major_locator(
             MaxNLocator(int(np.clip(room, 3, 8)), steps=[1, 2, 3, 5, 10], integer=not is_geographic)

@@ -128,3 +128,14 @@ def test_columns_in_other_units_get_bins_of_their_own():
     ).to_dict()
     halves = np.repeat(range(5), 2).tolist()
     assert result["maps"] == {"heat": halves, "melt": halves}
+
+
+def test_a_slip_in_spelling_makes_no_state_of_its_own():
+    words = pd.Series(np.take(["5 mm", "20 mm", "100 mm"], SURVEY.irrigation))
+    clean = survey_run(survey=SURVEY.assign(irrigation=words)).to_dict()
+    assert clean["maps"]["irrigation"] == SURVEY_MAPS["irrigation"]
+    words[:20] = words[:20].str.upper() + "."
+    assert survey_run(survey=SURVEY.assign(irrigation=words)).to_dict()["error"] == clean["error"]
+    words[20:700] = words[20:700].str.upper()
+    with pytest.raises(hawk.InputError, match="both '5 MM' and '5 mm'"):
+        survey_run(survey=SURVEY.assign(irrigation=words))

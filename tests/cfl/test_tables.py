@@ -65,6 +65,7 @@ def test_a_rare_state_is_counted():
     kind = random.choice(4, 6000, p=[0.33, 0.33, 0.32, 0.02])
     table = pd.DataFrame({"kind": np.take(list("abcd"), kind)})
     table["level"] = np.take([0, 5, 10, 12], kind) + random.standard_normal(6000)
+    table.loc[:9, "kind"] = table.kind[:10].str.upper()  # slips of the keyboard
     result = found(table, cause="kind", estimator="linear").to_dict()
     assert result["test_cause_states"] == kind[result["test_rows"]].tolist()
 

@@ -99,6 +99,7 @@ def _explain(error: ValidationError) -> NoReturn:
     if first["type"] == "missing":
         refuse(f"The problem lacks {place}. Add it.")
     rule = "it should be an object with keys" if first["type"] == "model_type" else first["msg"]
+    rule = rule.replace(" after validation", "")
     refuse(f"The problem cannot be read at {place}: {rule[0].lower()}{rule[1:]}.")
 
 

@@ -75,7 +75,7 @@ def run(options: AbstractionOptions, context: Context) -> Finding:
             "scores": scores.rename_axis("effect").reset_index(),
         },
         warnings=warnings,
-        resolved={"ordered": ordered},
+        resolved={"ordered": ordered or options.ordered},
         details=account,
     )
 

@@ -1,5 +1,6 @@
 """The states of a variable, and how the values in a column fall into them."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from hawk.errors import InputError
 from hawk.methods.abstraction.document import ProblemFile, VariableEntry, refuse
+from hawk.prepare.categories import spelling_key, without_slips
 from hawk.prepare.names import match_name
 from hawk.wording import listed
 
@@ -49,7 +51,11 @@ class Scale:
     def nearest(self, column: pd.Series) -> np.ndarray:
         """The state of each value: its bin, the nearest number, or the category of that name."""
         if self.values is None:
-            return pd.Index(self.labels).get_indexer(column.map(_text, na_action="ignore"))
+            exact = {label: at for at, label in enumerate(self.labels)}
+            loose = {spelling_key(label): at for label, at in exact.items()}
+            codes, found = pd.factorize(column)
+            known = [exact.get(t, loose.get(spelling_key(t), MISSING)) for t in map(_text, found)]
+            return np.array([*known, MISSING])[codes]
         numbers = numbers_in(column)
         order = np.argsort(self.values)
         rising = self.values[order]
@@ -181,7 +187,7 @@ def _scale(
     elif entry.states is not None:
         return Scale(entry.states)
     elif entry.cpt is None and samples is not None:
-        return Scale(sorted(samples.column(entry).dropna().drop_duplicates().map(_plain), key=_key))
+        return Scale(_found_states(entry, samples))
     else:
         refuse(f"Variable '{entry.name}' has a cpt but no states. List them.")
     if entry.states is not None and len(entry.states) != len(edges) - 1:
@@ -190,6 +196,20 @@ def _scale(
             "Make them agree."
         )
     return Scale(entry.states or _rounded((edges[:-1] + edges[1:]) / 2), edges)
+
+
+def _found_states(entry: VariableEntry, samples: Samples) -> list[Any]:
+    column = without_slips(samples.column(entry).dropna())
+    states = sorted(map(_plain, column.drop_duplicates().tolist()), key=_key)
+    spellings: dict[str, Any] = {}
+    for state in states:
+        if (first := spellings.setdefault(spelling_key(_text(state)), state)) != state:
+            raise InputError(
+                f"Column '{column.name}' of {samples.option} holds both '{first}' and '{state}'. "
+                f"Spell them alike, or list both as states of '{entry.name}' in the problem.",
+                samples.option,
+            )
+    return states
 
 
 def _rounded(rising: np.ndarray) -> list[float]:
@@ -205,7 +225,10 @@ def _plain(value: Any) -> Any:
 
 
 def _key(state: Any) -> tuple[bool, Any]:
-    return isinstance(state, str), state
+    """Numbers by size, also within a text: '50 mm' comes before '100 mm'."""
+    if not isinstance(state, str):
+        return False, state
+    return True, re.sub(r"\d+", lambda digits: digits[0].zfill(20), state)
 
 
 def _text(value: Any) -> str:

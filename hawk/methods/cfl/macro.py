@@ -145,4 +145,6 @@ def patterns_dataset(finding: Finding) -> xr.Dataset:
                 dataset[f"{role}_{kind}"] = (along, np.concatenate(flat, axis=-1), about)
         if columns:
             dataset[f"{role}_feature"] = [name for p in columns for name in feature_names(p.part)]
+    for coordinate in dataset.coords.values():  # the bounds themselves stay behind
+        coordinate.attrs.pop("bounds", None)
     return dataset

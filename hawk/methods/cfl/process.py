@@ -131,8 +131,8 @@ def _summary(macro: Macro, found: Estimate, scores: dict[str, float]) -> str:
     cause, effect = listed(sheet.cause, most=3), listed(sheet.effect, most=3)
     if causes == 1 and not found.is_predictive:
         return (
-            f"No macro-states were found: on rows left out of the fit, {cause} did not predict the mean "
-            f"of {effect} better than chance."
+            f"No macro-states were found: on rows left out of the fit, {cause} did not "
+            f"predict the mean of {effect} better than chance."
         )
     sentences = [
         f"The cause ({cause}) has {counted(causes, 'state')}, and the effect ({effect}) has "

@@ -13,6 +13,7 @@ from hawk.limits import VALUES, require_at_most
 from hawk.methods.cfl.rows import Sheet
 from hawk.prepare.anomalies import fit_baseline
 from hawk.prepare.area import cell_areas
+from hawk.prepare.categories import without_slips
 from hawk.prepare.frequency import Axis
 from hawk.wording import counted, listed
 
@@ -141,7 +142,7 @@ def _on_grid(array: xr.DataArray, template: xr.DataArray) -> xr.DataArray:
 def _categories(
     name: str, values: np.ndarray, learning: np.ndarray
 ) -> tuple[xr.DataArray, np.ndarray]:
-    words = pd.Series(values).astype("str").replace("", np.nan)
+    words = without_slips(pd.Series(values).astype("str").replace("", np.nan))
     known = pd.Index(words.iloc[learning].dropna().unique()).sort_values()
     require_at_most(
         len(known),
