@@ -11,6 +11,9 @@ from hawk.wording import listed, suggestion
 if TYPE_CHECKING:
     from hawk.declaration import Process
 
+# Errands of the web page. They run as jobs, under the same limits, and are listed nowhere.
+ERRANDS = ("_columns", "_example")
+
 
 @cache
 def identifiers() -> tuple[str, ...]:
@@ -20,7 +23,7 @@ def identifiers() -> tuple[str, ...]:
 
 
 def find(identifier: str) -> "Process":
-    if identifier not in identifiers():
+    if identifier not in (*identifiers(), *ERRANDS):
         raise InputError(
             f"There is no process '{identifier}'.{suggestion(identifier, identifiers())} "
             f"The processes are {listed(identifiers())}."

@@ -17,6 +17,7 @@ from werkzeug.utils import send_file
 from hawk import __version__
 from hawk.jobs.queue import Queue
 from hawk.jobs.table import Job
+from hawk.web.routes import WebPage
 from hawk.wording import duration
 from hawk.wps.documents import Links
 from hawk.wps.service import WpsService, report
@@ -48,6 +49,7 @@ class Application:
                 Rule("/health", endpoint=self._health, methods=["GET"]),
                 Submount("/wps", job_rules),  # for a portal that forwards this one address
                 Submount("", job_rules),
+                *WebPage(queue, self.links).rules,
             ],
             strict_slashes=False,
         )

@@ -1,0 +1,57 @@
+"""The variables in a user's files, under the names that the processes will know them by."""
+
+from collections import Counter
+from contextlib import suppress
+
+from hawk.context import Context
+from hawk.errors import InputError
+from hawk.finding import DataRecord, Finding
+from hawk.options.errands import ColumnsOptions
+from hawk.prepare.datasets import read_pieces
+from hawk.prepare.fields import arrays_piece
+from hawk.prepare.names import folded
+from hawk.prepare.piece import Wish, table_piece
+from hawk.read.netcdf import helpers
+from hawk.read.sources import Arrays, open_source
+from hawk.read.table import Table
+from hawk.wording import counted
+
+_NAMES_ONLY = Wish(only_named=True)
+
+
+def run(options: ColumnsOptions, context: Context) -> Finding:
+    """`measured` are the variables that hold measurements; `others` are times, labels and such."""
+    measured, others = [], []
+    for position, source in enumerate(options.dataset_train):
+        with open_source(source, position=position) as opened:
+            own, every = _of_arrays(opened) if isinstance(opened, Arrays) else _of_table(opened)
+        measured += own
+        others += sorted(set(every) - set(own))
+    if options.as_series and max(Counter(map(folded, measured)).values(), default=0) > 1:
+        # Only their values tell whether these are one series, or several that get new names.
+        with suppress(InputError):
+            pieces = read_pieces(options.dataset_train, Wish())
+            measured = [name for piece in pieces for name in piece.names]
+    listed = dict.fromkeys(measured)
+    values = {
+        "measured": [*listed],
+        "others": [n for n in dict.fromkeys(others) if n not in listed],
+    }
+    return Finding(f"{counted(len(listed), 'variable')}.", values, DataRecord([], 0, 0))
+
+
+def _of_table(table: Table) -> tuple[list[str], list[str]]:
+    every = list(table.frame)
+    try:
+        return table_piece(table, _NAMES_ONLY).offered, every
+    except InputError:  # no time series as it stands, yet good as samples or with more options
+        return [name for name in every if table.frame[name].dtype.kind in "fiub"], every
+
+
+def _of_arrays(arrays: Arrays) -> tuple[list[str], list[str]]:
+    dataset = arrays.dataset.drop_vars(helpers(arrays.dataset))
+    every = [*map(str, dataset.variables), *map(str, dataset.dims)]
+    try:
+        return arrays_piece(arrays, _NAMES_ONLY).offered, every
+    except InputError:
+        return [*map(str, dataset.data_vars)], every
