@@ -2,8 +2,11 @@
 
 import io
 from contextlib import redirect_stdout
+from unittest.mock import patch
 
 import numpy as np
+from scipy.spatial import cKDTree
+from scipy.special import digamma
 from sklearn.linear_model import LinearRegression
 from tefs import TEFS
 from tigramite.data_processing import DataFrame
@@ -69,3 +72,19 @@ def _test_r2(train, test, inputs):
         return np.column_stack(columns), table["target"][cut:]
 
     return LinearRegression().fit(*samples(train)).score(*samples(test))
+
+
+def tefs_order_on_trees(table, direction):
+    """The tefs package with its loop over points replaced by whole-array calls to SciPy's trees."""
+
+    def information(x, y, k, _method):
+        joint = np.hstack([x, y])
+        radius = cKDTree(joint).query(joint, [k + 1], p=np.inf)[0][:, 0] - 1e-15
+        counts = [
+            cKDTree(part).query_ball_point(part, radius, p=np.inf, return_length=True)
+            for part in (x, y)
+        ]
+        return digamma(k) + np.log(len(x)) - digamma(counts).sum(axis=0).mean()
+
+    with patch("tefs.estimation.estimate_mi", information):
+        return tefs_order(table, direction)

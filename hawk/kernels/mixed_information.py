@@ -1,13 +1,16 @@
 """Mutual information of a target with many overlapping sets of columns.
 
 The estimator is that of Gao et al. (2017) for mixtures of discrete and continuous values, in the
-maximum norm. `columns` holds the target, then `shared` columns that are in every set, then groups
-of `width` columns. Each kernel fills `terms[set, point]` for a range of points; the mean over the
-points, plus the logarithm of their number, is the estimate.
+maximum norm. The columns are the target, then some that are in every set, then groups of equal
+width. Each kernel fills `terms[set, point]` for a range of points; the mean over the points, plus
+the logarithm of their number, is the estimate.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import uint64
+from scipy.special import digamma
 
 from hawk.kernels import neighbours as scan
 from hawk.kernels.jit import inline, kernel
@@ -15,155 +18,176 @@ from hawk.kernels.jit import inline, kernel
 TIE = 1e-15  # distances that differ by less count as equal, as in the tefs package
 
 
-def arranged(columns: np.ndarray) -> np.ndarray:
-    """Columns × samples, sorted by the first shared column and padded as the kernels need."""
-    count = columns.shape[1]
-    result = np.full((len(columns), -(-count // scan.RUN) * scan.RUN), scan.FAR)
-    result[:, :count] = columns[:, np.argsort(columns[1], kind="stable")]
-    return result
+class Samples(NamedTuple):
+    exact: np.ndarray  # samples × columns, sorted by column 1
+    coarse: np.ndarray
+    level: float
+    sorted_target: np.ndarray
+    digamma: np.ndarray
+    first_group: int
+    width: int
+    neighbours: int
+
+
+def arrange(columns: np.ndarray, first_group: int, width: int, neighbours: int) -> Samples:
+    columns = columns[:, np.argsort(columns[1], kind="stable")]
+    exact, table = np.ascontiguousarray(columns.T), digamma(np.arange(columns.shape[1] + 1))
+    coarse, level = scan.coarse_copy(columns)
+    return Samples(exact, coarse, level, np.sort(columns[0]), table, first_group, width, neighbours)
 
 
 @kernel
-def with_each_group(
-    terms: np.ndarray,
-    columns: np.ndarray,
-    shared: int,
-    width: int,
-    neighbours: int,
-    sorted_target: np.ndarray,
-    digamma: np.ndarray,
-    points: tuple[int, int],
-) -> None:
-    """Set g is the shared columns and group g. A set past the last group is the shared alone."""
-    size = columns.shape[1]
-    target_gaps, shared_gaps, gaps = np.empty(size), np.empty(size), np.empty(size)
-    pool, pool_target, scratch = np.empty(size), np.empty(size), np.empty(size)
-    found, lanes = np.empty(size, np.int64), scan.new_lanes(neighbours)
+def with_each_group(terms: np.ndarray, samples: Samples, points: tuple[int, int]) -> None:
+    """Set g is the shared columns and group g. The set past the last group is the shared alone."""
+    exact, coarse, size = samples.exact, samples.coarse, samples.coarse.shape[1]
+    rows = np.zeros((3, size), np.int16)
+    target_gaps, shared_gaps, gaps = rows[0], rows[1], rows[2]
+    pool, found, lanes = (
+        np.empty((3, size)),
+        np.empty(size, np.uint64),
+        scan.new_lanes(samples.neighbours),
+    )
     measured_for = np.full(size // scan.BLOCK + 1, -1)
-    first_shared = columns[1]
     for point in range(points[0], points[1]):
         for group in range(len(terms)):
-            first = 1 + shared + group * width
-            last = min(first + width, len(columns))
+            first = samples.first_group + group * samples.width
+            last = first + samples.width
+            if first == len(coarse):
+                first, last = 1, 2  # a column that is shared already
             low = high = start = point - point % scan.BLOCK
-            lanes[:] = bound = np.inf
+            lanes[:] = bound = scan.EVERYTHING
             while start >= 0:
                 stop = min(start + scan.BLOCK, size)
                 if measured_for[start // scan.BLOCK] != point:
                     measured_for[start // scan.BLOCK] = point
-                    scan.measure(target_gaps, columns, 0, point, start, stop)
-                    scan.measure(shared_gaps, columns, 1, point, start, stop)
-                    scan.widen(shared_gaps, columns, 2, 1 + shared, point, start, stop)
+                    scan.measure(target_gaps, coarse, 0, 1, point, start, stop)
+                    scan.measure(shared_gaps, coarse, 1, samples.first_group, point, start, stop)
+                scan.measure(gaps, coarse, first, last, point, start, stop)
                 for other in range(uint64(start), uint64(stop)):
-                    gaps[other] = shared_gaps[other]
-                scan.widen(gaps, columns, first, last, point, start, stop)
+                    gaps[other] = max(gaps[other], shared_gaps[other])
                 scan.tighten(lanes, gaps, target_gaps, start, stop)
                 low, high = min(low, start), max(high, stop)
-                bound = _bound(lanes, neighbours, bound, (high - low) // scan.BLOCK)
-                start = scan.next_block(first_shared, point, low, high, bound)
-            bound = max(scan.ranked(lanes, len(lanes), neighbours), TIE)
+                bound = scan.bound_from(lanes, samples.neighbours)
+                start = scan.next_block(coarse, point, low, high, bound)
             count = scan.collect(found, gaps, bound, low, high)
             for member in range(count):
-                other = uint64(found[member])
-                pool[member], pool_target[member] = gaps[other], target_gaps[other]
-            radius, term = _term(pool, pool_target, count, bound, neighbours, digamma, scratch)
-            terms[group, point] = term - digamma[_within(sorted_target, columns[0, point], radius)]
+                other = found[member]
+                shared = _distance(exact, 1, samples.first_group, point, other)
+                pool[0, member] = max(shared, _distance(exact, first, last, point, other))
+                pool[1, member] = _distance(exact, 0, 1, point, other)
+            terms[group, point] = _term(samples, point, pool, count, bound)
 
 
 @kernel
-def without_each_group(
-    terms: np.ndarray,
-    columns: np.ndarray,
-    shared: int,
-    width: int,
-    neighbours: int,
-    sorted_target: np.ndarray,
-    digamma: np.ndarray,
-    points: tuple[int, int],
-) -> None:
-    """Set g is every column but group g. A set past the last group is every column.
+def without_each_group(terms: np.ndarray, samples: Samples, points: tuple[int, int]) -> None:
+    """Set g is every column but group g. The set past the last group is every column.
 
     Leaving a group out changes a distance only where that group set it, and then to the runner-up.
     """
-    size, groups = columns.shape[1], (len(columns) - 1 - shared) // width
-    target_gaps, gaps = np.empty(size), np.empty(size)
-    largest, runner_up, setter = np.empty(size), np.empty(size), np.empty(size, np.int64)
-    pool, pool_target, scratch = np.empty(size), np.empty(size), np.empty(size)
-    found, lanes = np.empty(size, np.int64), scan.new_lanes(neighbours)
-    first_shared = columns[1]
+    exact, coarse, size = samples.exact, samples.coarse, samples.coarse.shape[1]
+    rows = np.zeros((4, size), np.int16)
+    target_gaps, gaps, largest, runner_up = rows[0], rows[1], rows[2], rows[3]
+    pool, found, lanes = (
+        np.empty((3, size)),
+        np.empty(size, np.uint64),
+        scan.new_lanes(samples.neighbours),
+    )
+    tops, seconds, setters = np.empty(size), np.empty(size), np.empty(size, np.int64)
+    firsts = range(samples.first_group, len(coarse), samples.width)
     for point in range(points[0], points[1]):
         low = high = start = point - point % scan.BLOCK
-        lanes[:] = bound = np.inf
+        lanes[:] = bound = scan.EVERYTHING
         while start >= 0:
             stop = min(start + scan.BLOCK, size)
-            scan.measure(target_gaps, columns, 0, point, start, stop)
-            scan.measure(largest, columns, 1, point, start, stop)
-            scan.widen(largest, columns, 2, 1 + shared, point, start, stop)
+            scan.measure(target_gaps, coarse, 0, 1, point, start, stop)
+            scan.measure(largest, coarse, 1, samples.first_group, point, start, stop)
             for other in range(uint64(start), uint64(stop)):
-                runner_up[other], setter[other] = largest[other], -1
-            for group in range(groups):
-                first = 1 + shared + group * width
-                scan.measure(gaps, columns, first, point, start, stop)
-                scan.widen(gaps, columns, first + 1, first + width, point, start, stop)
+                runner_up[other] = largest[other]
+            for first in firsts:
+                scan.measure(gaps, coarse, first, first + samples.width, point, start, stop)
                 for other in range(uint64(start), uint64(stop)):
                     gap, top = gaps[other], largest[other]
-                    runner_up[other] = scan.larger(runner_up[other], scan.smaller(gap, top))
-                    setter[other] = max(setter[other], group if gap > top else -1)
-                    largest[other] = scan.larger(gap, top)
+                    runner_up[other] = max(runner_up[other], min(gap, top))
+                    largest[other] = max(gap, top)
             scan.tighten(lanes, largest, target_gaps, start, stop)
             low, high = min(low, start), max(high, stop)
-            bound = _bound(lanes, neighbours, bound, (high - low) // scan.BLOCK)
-            start = scan.next_block(first_shared, point, low, high, bound)
-        bound = max(scan.ranked(lanes, len(lanes), neighbours), TIE)
+            bound = scan.bound_from(lanes, samples.neighbours)
+            start = scan.next_block(coarse, point, low, high, bound)
         count = scan.collect(found, runner_up, bound, low, high)
-        for member in range(count):  # pack the pool to the front of the rows
-            other = uint64(found[member])
-            largest[member], runner_up[member] = largest[other], runner_up[other]
-            setter[member], pool_target[member] = setter[other], target_gaps[other]
+        for member in range(count):
+            other = found[member]
+            top = second = _distance(exact, 1, samples.first_group, point, other)
+            setter = -1
+            for group, first in enumerate(firsts):
+                distance = _distance(exact, first, first + samples.width, point, other)
+                setter = group if distance > top else setter
+                top, second = max(top, distance), max(second, min(top, distance))
+            tops[member], seconds[member], setters[member] = top, second, setter
+            pool[1, member] = _distance(exact, 0, 1, point, other)
         for group in range(len(terms)):
             for member in range(count):
-                top, second = largest[member], runner_up[member]
-                pool[member] = second if setter[member] == group else top
-            radius, term = _term(pool, pool_target, count, bound, neighbours, digamma, scratch)
-            terms[group, point] = term - digamma[_within(sorted_target, columns[0, point], radius)]
+                top, second = tops[member], seconds[member]
+                pool[0, member] = second if setters[member] == group else top
+            terms[group, point] = _term(samples, point, pool, count, bound)
 
 
 @inline
-def _bound(lanes: np.ndarray, neighbours: int, bound: float, blocks: int) -> float:
-    """A radius that holds the neighbours. An old one still does, so it is renewed only at times."""
-    if blocks >= 2 and (blocks & (blocks - 1) == 0 or blocks % 6 == 0):
-        return max(scan.ranked(lanes, len(lanes), neighbours), TIE)
-    return bound
+def _distance(exact: np.ndarray, first: int, last: int, point: int, other: int) -> float:
+    distance = 0.0
+    for column in range(uint64(first), uint64(last)):
+        distance = max(distance, abs(exact[other, column] - exact[uint64(point), column]))
+    return distance
 
 
 @inline
-def _term(
-    gaps: np.ndarray,
-    target_gaps: np.ndarray,
-    count: int,
-    bound: float,
-    neighbours: int,
-    digamma: np.ndarray,
-    scratch: np.ndarray,
-) -> tuple[float, float]:
-    """The radius to count in, and ψ(joint count) − ψ(count in the set's own space)."""
-    closer = 0
+def _term(samples: Samples, point: int, pool: np.ndarray, count: int, bound: int) -> float:
+    """One point's share of the estimate.
+
+    The pool's rows are the distances in the set, those in the target, and room to work in.
+    """
+    closer, limit = 0, (bound + 1.001) * samples.level
     for member in range(count):
-        joint = scan.larger(gaps[member], target_gaps[member])
-        scratch[uint64(closer)] = joint
-        closer += joint < bound
-    radius = scan.ranked(scratch, closer, neighbours) if closer > neighbours else bound
-    in_joint = neighbours
+        joint = max(pool[0, member], pool[1, member])
+        pool[2, uint64(closer)] = joint
+        closer += joint <= limit
+    radius, in_joint = _ranked(pool[2], closer, samples.neighbours), samples.neighbours
     if radius > TIE:
         radius -= TIE
     else:  # the point is one of many copies
         radius, in_joint = TIE, 0
-        for member in range(count):
-            in_joint += scan.larger(gaps[member], target_gaps[member]) <= TIE
+        for member in range(closer):
+            in_joint += pool[2, member] <= TIE
     in_set = 0
     for member in range(count):
-        in_set += gaps[member] <= radius
-    return radius, digamma[in_joint] - digamma[in_set]
+        in_set += pool[0, member] <= radius
+    in_target = _within(samples.sorted_target, samples.exact[point, 0], radius)
+    return samples.digamma[in_joint] - samples.digamma[in_set] - samples.digamma[in_target]
+
+
+@inline
+def _ranked(values: np.ndarray, count: int, rank: int) -> float:
+    """The value with `rank` others below it, among the first `count`, which it may reorder."""
+    if count <= 48:  # counting is quadratic, but has no branch to mispredict
+        best = 0.0
+        for candidate in range(count):
+            value, below = values[candidate], 0
+            for other in range(count):
+                below += values[other] < value
+            best = max(best, value * (below <= rank))
+        return best
+    low, high = 0, count - 1
+    while low < high:  # Hoare's selection
+        pivot, left, right = values[rank], low, high
+        while left <= right:
+            while values[left] < pivot:
+                left += 1
+            while values[right] > pivot:
+                right -= 1
+            if left <= right:
+                values[left], values[right] = values[right], values[left]
+                left, right = left + 1, right - 1
+        low, high = (left if right < rank else low), (right if rank < left else high)
+    return values[rank]
 
 
 @inline

@@ -1,80 +1,63 @@
-"""Steps of an exact neighbour search by scanning rows of distances in the maximum norm.
+"""Narrow a neighbour search down to a few samples, by scanning coarse 16-bit copies of them.
 
-Samples are sorted by their first coordinate and scanned in blocks, outwards from the point, until
-that coordinate alone rules out the rest. Running minima over a few interleaved lanes bound the
-k-th distance from above, so only the few samples under the bound are ever looked at one by one.
+Samples are sorted by one coordinate and scanned in blocks, outwards from the point, until that
+coordinate alone rules out the rest. Running minima over interleaved lanes bound the k-th distance
+from above. Only the samples under that bound need their exact distances.
 """
 
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import float64, uint64
+from numba import int16, int64, uint64, void
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from hawk.kernels.jit import inline, kernel
+from hawk.kernels.jit import inline
 
-RUN = 64  # rows are padded to a multiple of this
-BLOCK = 512
-LANES = 32
-FAR = 1e300  # the padding's coordinate
-
-
-def _without_nan(name: str) -> Any:
-    """LLVM's max or min for values that are never NaN: one instruction, unlike Python's own."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        function = builder.module.declare_intrinsic(name, [values[0].type], _BINARY)
-        return builder.call(function, values, fastmath=("nnan", "nsz"))
-
-    return intrinsic(lambda context, a, b: (float64(float64, float64), generate))
+RUN = 64  # samples in one comparison, and lanes in one group
+BLOCK = 1024
+SLACK = 2  # rounding moves the bound by up to one level, and a distance by another
+EVERYTHING = 2**14 - 1  # farther than any sample, and nearer than the padding
+_LEVELS, _PADDING = 16_000, 2**15 - 1
 
 
-_BINARY = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 2)
-larger, smaller = _without_nan("llvm.maxnum"), _without_nan("llvm.minnum")
+def coarse_copy(columns: np.ndarray) -> tuple[np.ndarray, float]:
+    """Columns × padded samples as small integers, and the size of one level."""
+    level = max(np.ptp(columns, axis=1).max(), 1e-100) / _LEVELS
+    coarse = np.full((len(columns), -(-columns.shape[1] // RUN) * RUN), _PADDING, np.int16)
+    coarse[:, : columns.shape[1]] = (columns - columns.min(axis=1, keepdims=True)) / level
+    return coarse, level
 
 
 @inline
 def new_lanes(neighbours: int) -> np.ndarray:
-    return np.empty(LANES * (1 + 5 * (neighbours + 1) // (2 * LANES)))
+    return np.empty(RUN * (1 + 3 * neighbours // RUN), np.int16)
 
 
 @inline
-def next_block(first: np.ndarray, point: int, low: int, high: int, bound: float) -> int:
+def next_block(coarse: np.ndarray, point: int, low: int, high: int, bound: int) -> int:
     """The start of the nearest block outside `low:high` that `bound` can reach, or -1."""
-    if low == high:
-        return low
-    left = first[point] - first[low - 1] if low > 0 else np.inf
-    right = first[high] - first[point] if high < len(first) else np.inf
-    if min(left, right) > min(bound, FAR):
+    left = coarse[1, point] - coarse[1, low - 1] if low > 0 else _PADDING
+    right = coarse[1, high] - coarse[1, point] if high < coarse.shape[1] else _PADDING
+    if min(left, right) > bound + SLACK:
         return -1
     return low - BLOCK if left < right else high
 
 
 @inline
 def measure(
-    gaps: np.ndarray, columns: np.ndarray, column: int, point: int, start: int, stop: int
+    gaps: np.ndarray, coarse: np.ndarray, first: int, last: int, point: int, start: int, stop: int
 ) -> None:
-    """Distances from `point` along one coordinate."""
-    centre = columns[column, point]
-    for other in range(uint64(start), uint64(stop)):
-        gaps[other] = abs(columns[column, other] - centre)
-
-
-@inline
-def widen(
-    gaps: np.ndarray, columns: np.ndarray, first: int, last: int, point: int, start: int, stop: int
-) -> None:
-    """Extend distances from `point` by the coordinates `first:last`, two in each pass."""
+    """Distances from `point` in the maximum norm over the columns `first:last`, two at a time."""
     for column in range(first, last, 2):
         partner = min(column + 1, last - 1)
-        centre, partner_centre = columns[column, point], columns[partner, point]
+        centre, partner_centre = coarse[column, point], coarse[partner, point]
+        keep = int16(0 if column == first else -1)  # a mask, which spares a pass to clear the row
         for other in range(uint64(start), uint64(stop)):
-            gap = larger(
-                abs(columns[column, other] - centre), abs(columns[partner, other] - partner_centre)
-            )
-            gaps[other] = larger(gaps[other], gap)
+            gap = int16(abs(int16(coarse[column, other] - centre)))
+            partner_gap = int16(abs(int16(coarse[partner, other] - partner_centre)))
+            gaps[other] = max(int16(gaps[other] & keep), gap, partner_gap)
 
 
 @inline
@@ -83,56 +66,78 @@ def tighten(
 ) -> None:
     """Lower each lane's minimum by the distances that fall to it."""
     lane = start % len(lanes)
-    for run in range(start, stop, 2 * LANES):
-        for step in range(LANES):
-            a, b, own = uint64(run + step), uint64(run + LANES + step), uint64(lane + step)
-            gap = smaller(larger(gaps[a], more_gaps[a]), larger(gaps[b], more_gaps[b]))
-            lanes[own] = smaller(lanes[own], gap)
-        lane = lane + LANES if lane + LANES < len(lanes) else 0
+    for run in range(start, stop, RUN):
+        _lower(lanes, lane, gaps, more_gaps, run)
+        lane = lane + RUN if lane + RUN < len(lanes) else 0
 
 
 @inline
-def collect(found: np.ndarray, gaps: np.ndarray, bound: float, start: int, stop: int) -> int:
-    """Put the samples no farther than `bound` in `found`, and count them."""
+def bound_from(lanes: np.ndarray, neighbours: int) -> int:
+    """A distance that the point and its neighbours do not exceed, to within a few levels."""
+    bound, step = EVERYTHING, (EVERYTHING + 1) // 2
+    while step >= 4:
+        inside = 0
+        for lane in range(0, len(lanes), RUN):
+            inside += _bit_count(_at_most(lanes, lane, bound - step))
+        bound -= step * (inside > neighbours)
+        step //= 2
+    return bound
+
+
+@inline
+def collect(found: np.ndarray, gaps: np.ndarray, bound: int, start: int, stop: int) -> int:
+    """Put the samples that may lie within `bound` in `found`, and count them."""
     count = 0
     for run in range(start, stop, RUN):
-        hits = uint64(0)
-        for step in range(RUN):
-            hits |= uint64(gaps[uint64(run + step)] <= bound) << uint64(step)
+        hits = _at_most(gaps, run, bound + SLACK)
         while hits:
-            found[uint64(count)] = run + np.int64(trailing_zeros(hits))
+            found[uint64(count)] = run + int64(trailing_zeros(hits))
             count += 1
             hits &= hits - uint64(1)
     return count
 
 
-@inline
-def ranked(values: np.ndarray, count: int, rank: int) -> float:
-    """The value with `rank` others below it, among the first `count`."""
-    if count > RUN:
-        return _ranked_of_many(values, count, rank)
-    # Counting is quadratic, but has no branch to mispredict.
-    best = -np.inf
-    for candidate in range(count):
-        value, below = values[candidate], 0
-        for other in range(count):
-            below += values[other] < value
-        best = larger(best, value if below <= rank else -np.inf)
-    return best
+# The compiler does not find these vector operations by itself, so they are spelled out for it.
+
+_VECTOR = ir.VectorType(ir.IntType(16), RUN)
 
 
-@kernel
-def _ranked_of_many(values: np.ndarray, count: int, rank: int) -> float:
-    low, high, rest = 0, count - 1, values[:count].copy()
-    while low < high:  # Hoare's selection; np.partition takes seconds longer to compile
-        pivot, left, right = rest[rank], low, high
-        while left <= right:
-            while rest[left] < pivot:
-                left += 1
-            while rest[right] > pivot:
-                right -= 1
-            if left <= right:
-                rest[left], rest[right] = rest[right], rest[left]
-                left, right = left + 1, right - 1
-        low, high = (left if right < rank else low), (right if rank < left else high)
-    return rest[rank]
+def _run_in(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def _at_most(typing: Any, row: Any, start: Any, bound: Any) -> Any:
+    """One bit for each of `row[start : start + RUN]`: whether it is at most `bound`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        run = builder.load(_run_in(context, builder, row, *values[:2]), align=2)
+        first = builder.insert_element(_VECTOR(None), values[2], ir.IntType(32)(0))
+        bounds = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), RUN)(None))
+        return builder.bitcast(builder.icmp_signed("<=", run, bounds), ir.IntType(RUN))
+
+    return uint64(row, int64, int16), generate
+
+
+@intrinsic
+def _lower(typing: Any, lanes: Any, lane: Any, gaps: Any, more_gaps: Any, start: Any) -> Any:
+    """lanes = min(lanes, max(gaps, more_gaps)), for one run."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        places = [
+            _run_in(context, builder, lanes, values[array], values[at])
+            for array, at in ((0, 1), (2, 4), (3, 4))
+        ]
+        least, a, b = (builder.load(place, align=2) for place in places)
+        joint = builder.select(builder.icmp_signed(">", a, b), a, b)
+        lower = builder.select(builder.icmp_signed("<", joint, least), joint, least)
+        builder.store(lower, places[0], align=2)
+        return context.get_dummy_value()
+
+    return void(lanes, int64, gaps, more_gaps, int64), generate
+
+
+@intrinsic
+def _bit_count(typing: Any, bits: Any) -> Any:
+    return int64(uint64), lambda context, builder, signature, values: builder.ctpop(values[0])

@@ -189,4 +189,4 @@ def test_bad_requests_are_explained(process, options, words):
 def test_what_cannot_finish_in_time_is_refused(process, options):
     values = {"dataset_train": network(20, 100_000), "anomalies": "none", **options}
     with pytest.raises(hawk.InputError, match=r"needs at least .* fewer features"):
-        api.run(process, values, Context(time_limit=20))
+        api.run(process, values, Context(time_limit=10))

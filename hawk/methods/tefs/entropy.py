@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import digamma
 
 from hawk.kernels import mixed_information as kernels
 from hawk.methods.series.lagged import FEWEST_SAMPLES, complete, lagged, nodes_of
@@ -53,28 +52,27 @@ class TransferEntropy:
         scores = np.full(len(candidates), np.nan)
         for positions in alike.values():
             columns = np.vstack([given, *(candidates[position] for position in positions)])
-            information = self._information(kernels.with_each_group, columns, len(given) - 1)
+            information = self._information(kernels.with_each_group, columns, len(given))
             scores[positions] = information[:-1] - information[-1]
         return scores
 
     def losses(self, remaining: Sequence[int]) -> np.ndarray:
         """Each feature's score given all the others."""
         columns = self.given(remaining)
-        information = self._information(kernels.without_each_group, columns, len(self.own) - 1)
+        information = self._information(kernels.without_each_group, columns, len(self.own))
         return information[-1] - information[:-1]
 
-    def _information(self, kernel: Callable, columns: np.ndarray, shared: int) -> np.ndarray:
+    def _information(self, kernel: Callable, columns: np.ndarray, first_group: int) -> np.ndarray:
         width = len(self.feature_lags)
-        sets = (len(columns) - 1 - shared) // width + 1
+        sets = (len(columns) - first_group) // width + 1
         columns = columns[:, complete(columns)] * SHRINK
         count = columns.shape[1]
         if count < self.fewest_samples:
             return np.full(sets, np.nan)
         terms = np.empty((sets, count))
-        fixed = (kernels.arranged(columns), shared, width, self.neighbours, np.sort(columns[0]))
-        table = digamma(np.arange(count + 1))
+        samples = kernels.arrange(columns, first_group, width, self.neighbours)
         # Points in the middle of the order take longer, so long series are cut finer.
         parts = thread_count() * (1 if count < 2000 else 8)
         edges = np.linspace(0, count, parts + 1).astype(int).tolist()
-        thread_map(lambda points: kernel(terms, *fixed, table, points), pairwise(edges))
+        thread_map(lambda points: kernel(terms, samples, points), pairwise(edges))
         return terms.mean(axis=1) + np.log(count)

@@ -74,9 +74,9 @@ def rank(entropy: TransferEntropy, direction: str, engine: str, context: Context
 
 def afford_rankings(entropies: list[TransferEntropy], engine: str, context: Context) -> None:
     seconds = sum(
-        len(entropy.data.features) ** 2 / 2 * len(entropy.feature_lags) * samples**2 * 5e-11
+        len(entropy.data.features) ** 2 / 2 * len(entropy.feature_lags) * samples**2 * 1.5e-11
         for entropy in entropies
         for samples in [int(complete(entropy.own).sum())]
     )
-    slowness = 1 / thread_count() if engine == "fast" else 10
+    slowness = 1 / thread_count() if engine == "fast" else 30
     context.afford(seconds * slowness, "Use fewer features, fewer rows or shorter lags.")

@@ -39,7 +39,7 @@ def find_causes(terms: Terms, alpha: float, context: Context) -> Causes:
 def _orient(
     terms: Terms, group: list[int], company: list[int], alpha: float
 ) -> dict[int, Standing]:
-    """The group's standings, judged beside whatever else its members are tied to within the step."""
+    """The group's standings, judged beside all that its members are tied to in the step."""
     everyone = range(terms.variables)
     models = {variable: _search(terms, variable, everyone, alpha).select() for variable in group}
     company = company + [one for model in models.values() for one in _same_step(terms, model)]
