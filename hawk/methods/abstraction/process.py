@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from hawk.context import Context
 from hawk.errors import InputError
@@ -24,6 +25,12 @@ _DEAR_ORDER = 0.05
 
 
 def run(options: AbstractionOptions, context: Context) -> Finding:
+    # The matrices are small: more threads only spin, and their sums would vary with the machine.
+    with threadpool_limits(1):
+        return _run(options, context)
+
+
+def _run(options: AbstractionOptions, context: Context) -> Finding:
     file = read_problem(options.problem)
     low, high, test = _samples(options)
     low_scales, high_scales = find_scales(file, low, high, options.bins)
