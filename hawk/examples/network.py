@@ -10,7 +10,7 @@ def network(variables: int, rows: int, max_lag: int = 3, seed: int = 0) -> pd.Da
     random = np.random.default_rng(seed)
     values = random.standard_normal((variables, rows + 100))
     for effect in range(variables):
-        for cause in random.choice(effect, min(effect, random.integers(1, 3)), replace=False):
+        for cause in random.choice(effect, min(effect, int(random.integers(1, 3))), replace=False):
             size = random.uniform(0.2, 0.4) * random.choice([-1, 1])
             values[effect] += size * np.roll(values[cause], random.integers(max_lag + 1))
         values[effect] = lfilter([1], [1, -random.uniform(0.2, 0.7)], values[effect])

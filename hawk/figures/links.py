@@ -47,7 +47,8 @@ def process_graph(finding: Finding) -> Figure:
             weight="bold" if name == graph.target else "normal",
         )
     fills = [INK if name == graph.target else "white" for name in places]
-    axes.scatter(*np.transpose([*places.values()]), s=150, c=fills, edgecolors=INK, zorder=3)
+    xs, ys = np.transpose([*places.values()])
+    axes.scatter(xs, ys, s=150, c=fills, edgecolors=INK, zorder=3)
 
     bundles: dict[tuple[str, str, str], list[Link]] = defaultdict(list)
     for link in graph.links:

@@ -34,7 +34,7 @@ SETTINGS: dict[Any, Any] = {
 
 def new_figure(width: float, height: float, title: str, laid_out: bool = True) -> Figure:
     """An empty figure, sized in inches, that lays itself out unless told not to."""
-    figure = Figure(figsize=(width, height), layout="constrained" if laid_out else "none")
+    figure = Figure(figsize=(width, height), layout="constrained" if laid_out else None)
     figure.suptitle(
         textwrap.fill(title, int(width * 10)),
         x=0.01,

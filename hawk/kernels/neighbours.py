@@ -5,17 +5,13 @@ coordinate alone rules out the rest. Running minima over interleaved lanes bound
 from above. Only the samples under that bound need their exact distances.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import int16, int64, uint64, void
+from numba import int16, int64, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from hawk.kernels.jit import inline
+from hawk.kernels.runs import RUN, at_most, bit_count, lower
 
-RUN = 64  # samples in one comparison, and lanes in one group
 BLOCK = 1024
 SLACK = 2  # rounding moves the bound by up to one level, and a distance by another
 EVERYTHING = 2**14 - 1  # farther than any sample, and nearer than the padding
@@ -67,7 +63,7 @@ def tighten(
     """Lower each lane's minimum by the distances that fall to it."""
     lane = start % len(lanes)
     for run in range(start, stop, RUN):
-        _lower(lanes, lane, gaps, more_gaps, run)
+        lower(lanes, lane, gaps, more_gaps, run)
         lane = lane + RUN if lane + RUN < len(lanes) else 0
 
 
@@ -78,7 +74,7 @@ def bound_from(lanes: np.ndarray, neighbours: int) -> int:
     while step >= 4:
         inside = 0
         for lane in range(0, len(lanes), RUN):
-            inside += _bit_count(_at_most(lanes, lane, bound - step))
+            inside += bit_count(at_most(lanes, lane, bound - step))
         bound -= step * (inside > neighbours)
         step //= 2
     return bound
@@ -89,55 +85,9 @@ def collect(found: np.ndarray, gaps: np.ndarray, bound: int, start: int, stop: i
     """Put the samples that may lie within `bound` in `found`, and count them."""
     count = 0
     for run in range(start, stop, RUN):
-        hits = _at_most(gaps, run, bound + SLACK)
+        hits = at_most(gaps, run, bound + SLACK)
         while hits:
             found[uint64(count)] = run + int64(trailing_zeros(hits))
             count += 1
             hits &= hits - uint64(1)
     return count
-
-
-# The compiler does not find these vector operations by itself, so they are spelled out for it.
-
-_VECTOR = ir.VectorType(ir.IntType(16), RUN)
-
-
-def _run_in(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
-
-
-@intrinsic
-def _at_most(typing: Any, row: Any, start: Any, bound: Any) -> Any:
-    """One bit for each of `row[start : start + RUN]`: whether it is at most `bound`."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        run = builder.load(_run_in(context, builder, row, *values[:2]), align=2)
-        first = builder.insert_element(_VECTOR(None), values[2], ir.IntType(32)(0))
-        bounds = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), RUN)(None))
-        return builder.bitcast(builder.icmp_signed("<=", run, bounds), ir.IntType(RUN))
-
-    return uint64(row, int64, int16), generate
-
-
-@intrinsic
-def _lower(typing: Any, lanes: Any, lane: Any, gaps: Any, more_gaps: Any, start: Any) -> Any:
-    """lanes = min(lanes, max(gaps, more_gaps)), for one run."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        places = [
-            _run_in(context, builder, lanes, values[array], values[at])
-            for array, at in ((0, 1), (2, 4), (3, 4))
-        ]
-        least, a, b = (builder.load(place, align=2) for place in places)
-        joint = builder.select(builder.icmp_signed(">", a, b), a, b)
-        lower = builder.select(builder.icmp_signed("<", joint, least), joint, least)
-        builder.store(lower, places[0], align=2)
-        return context.get_dummy_value()
-
-    return void(lanes, int64, gaps, more_gaps, int64), generate
-
-
-@intrinsic
-def _bit_count(typing: Any, bits: Any) -> Any:
-    return int64(uint64), lambda context, builder, signature, values: builder.ctpop(values[0])

@@ -91,7 +91,7 @@ def block_length(samples: Samples) -> int:
 def _ranks(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Each row as a permutation of 0 … n−1, with ties broken at random."""
     count = samples.shape[1]
-    ranks = np.empty(samples.shape, rank_type(count))
+    ranks: np.ndarray = np.empty(samples.shape, rank_type(count))
     for row, values in zip(ranks, samples, strict=True):
         mixed = random.permutation(count)
         row[mixed[np.argsort(values[mixed], kind="stable")]] = np.arange(count)
