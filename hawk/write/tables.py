@@ -1,12 +1,14 @@
 """Tables as CSV, and as text for people."""
 
-import math
+import re
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_HEADINGS = {"p_value": "p-value", "r2": "test R²", "validation_r2": "validation R²"}
 
 
 def csv_bytes(table: "pd.DataFrame") -> bytes:
@@ -18,23 +20,31 @@ def csv_bytes(table: "pd.DataFrame") -> bytes:
 
 def _as_text(cell: Any) -> Any:
     """Keep a spreadsheet from running a cell as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    is_formula = isinstance(cell, str) and cell.startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
 
 
 def readable(table: "pd.DataFrame", most: int) -> tuple[list[str], list[list[str]]]:
     """The headings and the first rows, rounded for reading."""
     headings = [_HEADINGS.get(name, str(name).replace("_", " ")) for name in table.columns]
-    return headings, [[*map(_cell, row)] for row in table.head(most).itertuples(index=False)]
+    columns = [_cells(column) for _, column in table.head(most).items()]
+    return headings, [list(row) for row in zip(*columns, strict=True)]
 
 
-_HEADINGS = {"p_value": "p-value", "r2": "test R²", "validation_r2": "cross-validated R²"}
+def _cells(column: "pd.Series") -> list[str]:
+    """Whole numbers among fractions get decimals too, so that the points line up."""
+    are_whole = all(value.is_integer() for value in column.dropna() if isinstance(value, float))
+    return [
+        "–" if is_missing else _cell(value, are_whole)
+        for value, is_missing in zip(column.tolist(), column.isna(), strict=True)
+    ]
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, is_whole: bool) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, float) and not math.isnan(value):
-        if value.is_integer() or abs(value) >= 1000:
-            return f"{value:.6g}"
-        return f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.1e}"
-    return "–" if value is None or isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    if is_whole or value == 0 or abs(value) >= 1000:
+        return f"{value + 0:.6g}"  # adding 0 turns -0.0 into 0.0
+    return f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.1e}"
