@@ -1,11 +1,14 @@
 """The calls that repeat a job from a script or a terminal."""
 
+import json
 import shlex
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from hawk.declaration import Process
 from hawk.jobs.spec import Spec
+from hawk.options.base import Input
 
 _ATTACH = """\
 def attach(path):
@@ -71,12 +74,13 @@ def local_paths(spec: Spec) -> dict[str, list[str]]:
 
 
 def calls(process: Process, spec: Spec, url: str) -> dict[str, str]:
-    """Each call by the name of its client. Users' text is only ever quoted by `repr` or `shlex`."""
+    """Each call by the name of its client. Users' text is quoted wherever it goes."""
     paths = local_paths(spec)
     inputs = [item for item in process.options.inputs() if item.name in paths | spec.values]
     given = {item.name: (paths | spec.values)[item.name] for item in inputs}
     quoted = {name: [*map(repr, texts)] for name, texts in given.items()}
-    attached = quoted | {name: [f"attach({text})" for text in quoted[name]] for name in paths}
+    typed = {item.name: [_literal(item, text) for text in given[item.name]] for item in inputs}
+    attached = {name: [f"attach({code})" for code in quoted[name]] for name in paths}
 
     stems = tuple(file.stem for name in spec.files for file in spec.located(name, Path()))
     columns = [text for item in inputs if item.names_column for text in given[item.name]]
@@ -87,17 +91,33 @@ def calls(process: Process, spec: Spec, url: str) -> dict[str, str]:
         "attach": _ATTACH,
         "caveat": _NAMELESS if is_named_after_file else "",
     }
-    pairs = "".join(f"    ({name!r}, {code}),\n" for name in given for code in attached[name])
-    flags = [
-        shlex.join([f"--{name.replace('_', '-')}", text]) for name in given for text in given[name]
-    ]
+    pairs = "".join(
+        f"    ({name!r}, {code}),\n"
+        for name, codes in (quoted | attached).items()
+        for code in codes
+    )
+    flags = [f"--{name.replace('_', '-')} {_word(text)}" for name in given for text in given[name]]
     command = [f"hawk run {process.identifier}", *flags, "--output-dir outputs"]
     return {
-        "birdy": _BIRDY.format(arguments=_keywords(attached), **common),
+        "birdy": _BIRDY.format(arguments=_keywords(typed | attached), **common),
         "OWSLib": _OWSLIB.format(arguments=pairs, **common),
         "Command line": " \\\n    ".join(command) + "\n",
-        "Python": _LIBRARY.format(arguments=_keywords(quoted), **common),
+        "Python": _LIBRARY.format(arguments=_keywords(typed), **common),
     }
+
+
+def _literal(option: Input, text: str) -> str:
+    if option.kind in ("integer", "number", "boolean"):
+        with suppress(ValueError):
+            return repr(json.loads(text))
+    return repr(text)
+
+
+def _word(text: str) -> str:
+    """One word of a shell. A pasted control character would act even inside quotes."""
+    if text.isprintable():
+        return shlex.quote(text)
+    return "$'" + "".join(f"\\x{byte:02x}" for byte in text.encode()) + "'"
 
 
 def _keywords(codes: dict[str, list[str]]) -> str:

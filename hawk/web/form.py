@@ -54,7 +54,7 @@ class Field:
     def rule(self) -> str:
         low, high = self.option.minimum, self.option.maximum
         sentences = []
-        if low is not None and high is not None:
+        if low is not None and high is not None and high < 10**5:  # larger bounds are only guards
             sentences.append(f"From {_number(low)} to {_number(high)}.")
         if self.option.repeatable and not self.option.is_file:
             sentences.append("One on each line." if self.has_lines else "Separate them by commas.")

@@ -1,10 +1,8 @@
 """The page as HTML. Its links are all relative, so it works under any proxy's prefix."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from werkzeug import Response
 
 from hawk import __version__, catalogue
@@ -15,6 +13,7 @@ from hawk.jobs.table import Job
 from hawk.web.calls import calls, local_paths
 from hawk.web.form import fields
 from hawk.wording import duration
+from hawk.write.report import templates
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -37,19 +36,16 @@ def page(
             "outputs": [output.identifier for output in queue.outputs(job)],
             "downloads": _downloads(queue.outputs(job)),
         }
-    html = (
-        _templates()
-        .get_template("page.html")
-        .render(
-            content,
-            processes=catalogue.processes(),
-            process=process,
-            missing=missing,
-            file_bytes=queue.settings.file_bytes,
-            file_limit=megabytes(queue.settings.file_bytes),
-            retention=duration(queue.settings.retention),
-            version=__version__,
-        )
+    template = templates("hawk.web").get_template("page.html")
+    html = template.render(
+        content,
+        processes=catalogue.processes(),
+        process=process,
+        missing=missing,
+        file_bytes=queue.settings.file_bytes,
+        file_limit=megabytes(queue.settings.file_bytes),
+        retention=duration(queue.settings.retention),
+        version=__version__,
     )
     headers = {"Content-Security-Policy": _POLICY}
     return Response(html, 404 if missing else 200, headers, mimetype="text/html")
@@ -69,14 +65,3 @@ def _downloads(files: dict[Output, Path]) -> dict[str, list[list[Output]]]:
         for name, rows in groups.items()
         if rows
     }
-
-
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=PackageLoader("hawk.web"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )

@@ -12,6 +12,15 @@ export function element(tag, properties = {}, ...children) {
 export const fieldOf = (option) => findAll(".field").find((one) => one.dataset.option === option);
 export const controlOf = (field) => find("[id^=field-]", field);
 
+/** Enter these values, by option, in place of all that the form holds but its files. */
+export function fill(values) {
+  for (const control of findAll(".field [name]")) {
+    control.value = (values[control.name] ?? []).join(control.tagName === "TEXTAREA" ? "\n" : ", ");
+    if (control.selectedIndex < 0) control.value = ""; // a menu holds its default as blank
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}
+
 export function clearErrors(within = find("form")) {
   for (const error of findAll(".error", within)) error.textContent = "";
   for (const control of findAll("[aria-invalid]", within)) control.removeAttribute("aria-invalid");

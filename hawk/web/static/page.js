@@ -2,7 +2,7 @@
 
 import { showAnswer } from "./answer.js";
 import { offerColumns, SOURCE } from "./columns.js";
-import { clearErrors, controlOf, fieldOf, find, findAll } from "./dom.js";
+import { clearErrors, fill, find, findAll } from "./dom.js";
 import { attachFiles } from "./files.js";
 import { filesByJob, leave, resume, run, runExample } from "./run.js";
 import { ask } from "./server.js";
@@ -24,7 +24,10 @@ function wire() {
     if (target.type !== "file") clearErrors(target.closest(".field"));
     countChanges();
   };
-  form.addEventListener("files", ({ detail }) => detail === SOURCE && offerColumns());
+  form.addEventListener("files", ({ detail }) => {
+    if (detail === SOURCE) offerColumns();
+    countChanges();
+  });
   form.addEventListener("started", () => (shown = location.search));
   find("#example").onclick = runExample;
   attachFiles(Boolean(job), filesByJob.get(job));
@@ -34,7 +37,8 @@ function wire() {
 }
 
 function countChanges() {
-  const count = findAll("#advanced [name]").filter((control) => control.value.trim()).length;
+  const isSet = (field) => find(".files li", field) || find("[name]", field)?.value.trim();
+  const count = findAll("#advanced .field").filter(isSet).length;
   find("#changed").textContent = count ? `${count} set` : "";
 }
 
@@ -53,13 +57,11 @@ async function load() {
   const page = await ask("GET", location.href, { signal, type: "document" }).catch(() => null);
   if (signal.aborted) return;
   if (!page) return location.reload();
-  // Like the files, what describes the data carries over to the next question.
-  const named = findAll(".field[data-column] [name]").map(({ name, value }) => [name, value]);
+  // Like the files, the entries carry over to a question that has the same options.
+  const entered = findAll(".field [name]").map(({ name, value }) => [name, [value]]);
   document.title = page.title;
   find("#view").replaceWith(find("#view", page));
-  for (const [name, value] of find("#answer").dataset.job ? [] : named) {
-    if (fieldOf(name)) controlOf(fieldOf(name)).value = value;
-  }
+  if (!find("#answer").dataset.job) fill(Object.fromEntries(entered));
   find("h1").focus({ preventScroll: true });
   scrollTo(0, 0);
   wire();

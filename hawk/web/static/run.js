@@ -1,7 +1,7 @@
 // Send the form, and follow the job to its end.
 
 import { showAnswer } from "./answer.js";
-import { clearErrors, controlOf, find, findAll, showError } from "./dom.js";
+import { clearErrors, fill, find, findAll, showError } from "./dom.js";
 import { appendFiles, setFiles, snapshot } from "./files.js";
 import { ask, Refusal } from "./server.js";
 
@@ -15,20 +15,16 @@ export const resume = (id) => act((signal) => follow(id, signal));
 
 export const runExample = () =>
   act(async (signal) => {
-    progress("Making the example…");
+    const { reason } = await ask("GET", "health", { signal }).catch(() => ({}));
+    signal.throwIfAborted();
+    progress(reason ?? "Making the example…");
     const address = `web/example/${find("form").dataset.process}`;
     const { values, files } = await ask("POST", address, { signal });
     // Files first, as that turns each menu of columns back into a box that takes any name.
     for (const field of findAll(".field:has(.drop)")) {
       setFiles(field.dataset.option, (files[field.dataset.option] ?? []).map(unpacked));
     }
-    for (const field of findAll(".field:not(:has(.drop))")) {
-      const control = controlOf(field);
-      const separator = control.tagName === "TEXTAREA" ? "\n" : ", ";
-      control.value = (values[field.dataset.option] ?? []).join(separator);
-      if (control.selectedIndex < 0) control.value = ""; // a menu holds its default as blank
-      control.dispatchEvent(new Event("input", { bubbles: true }));
-    }
+    fill(values);
     await submit(signal);
   });
 
