@@ -6,11 +6,10 @@ from above. Only the samples under that bound need their exact distances.
 """
 
 import numpy as np
-from numba import int16, int64, uint64
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import int16, uint64
 
 from hawk.kernels.jit import inline
-from hawk.kernels.runs import RUN, at_most, bit_count, lower
+from hawk.kernels.runs import RUN, at_most, bit_count, lower, lowest_bit
 
 BLOCK = 1024
 SLACK = 2  # rounding moves the bound by up to one level, and a distance by another
@@ -87,7 +86,7 @@ def collect(found: np.ndarray, gaps: np.ndarray, bound: int, start: int, stop: i
     for run in range(start, stop, RUN):
         hits = at_most(gaps, run, bound + SLACK)
         while hits:
-            found[uint64(count)] = run + int64(trailing_zeros(hits))
+            found[uint64(count)] = run + lowest_bit(hits)
             count += 1
             hits &= hits - uint64(1)
     return count

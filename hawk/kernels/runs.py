@@ -52,3 +52,11 @@ def lower(typing: Any, lanes: Any, lane: Any, gaps: Any, more_gaps: Any, start: 
 @intrinsic
 def bit_count(typing: Any, bits: Any) -> Any:
     return int64(uint64), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.IntType(1)(0))
+
+    return int64(uint64), generate

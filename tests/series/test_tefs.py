@@ -108,13 +108,12 @@ def test_a_proxy_and_an_effect_of_the_past_are_not_significant():
     assert sum(names(seed) == ["x"] for seed in range(20)) >= 19
 
 
-@given(seed=st.integers(0, 10**6), chance=st.floats(0, 0.2), batch=st.integers(1, 300))
-def test_stopping_early_never_changes_a_decision(seed, chance, batch):
+@given(seed=st.integers(0, 10**6), chance=st.floats(0, 0.2))
+def test_stopping_early_never_changes_a_decision(seed, chance):
     hits = np.random.default_rng(seed).random(199) < chance**1.5
     test = SurrogateTest(199, 0.05)
-    p_value = test.p_value(lambda numbers: hits[numbers], batch)
+    p_value = test.p_value(lambda numbers: hits[numbers])
     assert (p_value <= 0.05) == ((hits.sum() + 1) / 200 <= 0.05)
-    assert p_value == test.p_value(lambda numbers: hits[numbers], 1)
 
 
 def test_features_that_never_overlap_are_ranked_and_named():

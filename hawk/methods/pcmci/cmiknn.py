@@ -64,7 +64,7 @@ class FastCMIknn(CMIknn):
             )
 
         value = float(information(shuffled[None])[0])
-        return value, self.surrogates.p_value(reaches, first_batch=12)
+        return value, self.surrogates.p_value(reaches)
 
     def _surrogate_maker(
         self, ranks: np.ndarray

@@ -27,14 +27,14 @@ class SurrogateTest:
             f"so {self.count} were used."
         ]
 
-    def p_value(self, reaches: Callable[[range], np.ndarray], first_batch: int) -> float:
+    def p_value(self, reaches: Callable[[range], np.ndarray]) -> float:
         """`reaches` tells which of the numbered surrogates score at least as high as the data.
 
         The batches only save time: the value is that of taking the surrogates one by one.
         """
         too_many = max(1, math.floor(self.alpha * (self.count + 1) + 1e-9))
         hits: list[int] = []
-        done, batch = 0, first_batch
+        done, batch = 0, 2 * too_many  # what settles a middling score
         while done < self.count:
             numbers = range(done, min(done + batch, self.count))
             hits += (done + np.flatnonzero(reaches(numbers))).tolist()

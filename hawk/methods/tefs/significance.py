@@ -56,7 +56,7 @@ def _p_value(
         batches = [numbers[start : start + at_once] for start in range(0, len(numbers), at_once)]
         return np.concatenate([best_scores(batch) for batch in batches]) >= score
 
-    return test.p_value(reaches, first_batch=4)
+    return test.p_value(reaches)
 
 
 @dataclass(frozen=True)
