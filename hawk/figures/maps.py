@@ -8,6 +8,8 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from hawk.figures.style import DIVERGING, GREY, short
@@ -42,20 +44,25 @@ def colour_scale(values: np.ndarray | xr.DataArray, centred: bool) -> ScalarMapp
 
 
 def draw_map(
-    axes: Axes, field: xr.DataArray, scale: ScalarMappable, dots: xr.DataArray | None = None
+    axes: Axes, field: xr.DataArray, scale: ScalarMappable, marked: xr.DataArray | None = None
 ) -> None:
-    """Draw a field with only its `map_dimensions`. Missing cells are grey; `dots` marks some."""
+    """Draw a field with only its `map_dimensions`. Missing cells are grey.
+
+    `marked` cells are hatched, and marked stations get a black ring.
+    """
     x, y, values = _cells(field)
+    is_marked = np.zeros(values.shape, bool) if marked is None else _cells(marked)[2] > 0
     colours = {"cmap": scale.cmap, "norm": scale.norm}
     if values.ndim == 2:
-        axes.pcolormesh(x, y, values, shading="nearest", rasterized=True, **colours)  # type: ignore[arg-type]
+        mesh = axes.pcolormesh(x, y, values, shading="nearest", rasterized=True, **colours)  # type: ignore[arg-type]
+        _hatch(axes, np.asarray(mesh.get_coordinates()), is_marked)
     else:
-        rim = {"edgecolors": GREY, "linewidths": 0.4 if len(x) < 500 else 0}
         size = np.clip(8000 / len(x), 2, 60)
+        rim = {"edgecolors": GREY, "linewidths": 0.4 if len(x) < 500 else 0}
         axes.scatter(x, y, size, values, plotnonfinite=True, **colours, **rim)  # type: ignore[arg-type]
-    if dots is not None:
-        marked = _cells(field.copy(data=dots.transpose(*field.dims).to_numpy()))[2].astype(bool)
-        axes.plot(x[marked], y[marked], ".", color="black", markersize=1.5)
+        ring = {"facecolors": "none", "edgecolors": "black", "linewidths": size**0.5 / 6}
+        axes.scatter(x[is_marked], y[is_marked], 2 * size, **ring)
+        axes.margins(0.12)
 
     axes.spines[:].set_visible(True)
     axes.tick_params(labelsize=8)
@@ -69,8 +76,21 @@ def draw_map(
         axes.xaxis.set_major_formatter(lambda at, _: _degrees((at + 180) % 360 - 180, "E", "W"))
         axes.yaxis.set_major_formatter(lambda at, _: _degrees(at, "N", "S"))
     else:
-        down, across = (textwrap.fill(short(name), 20) for name in map_dimensions(field))
-        axes.set(xlabel=across, ylabel=down)
+        *down, across = (textwrap.fill(short(name), 20) for name in map_dimensions(field))
+        axes.set(xlabel=across, ylabel="".join(down))
+        axes.yaxis.set_visible(bool(down))
+
+
+def _hatch(axes: Axes, corners: np.ndarray, is_marked: np.ndarray) -> None:
+    """One patch for all cells, so that the lines run on from each to the next."""
+    row, column = (at[:, None] for at in np.nonzero(is_marked))
+    if len(row):
+        path = Path.make_compound_path_from_polys(
+            corners[row + np.array([0, 0, 1, 1]), column + np.array([0, 1, 1, 0])]
+        )
+        hatching = PathPatch(path, fill=False, linewidth=0, hatch="////", edgecolor="black")
+        hatching.set(hatch_linewidth=0.4, rasterized=len(row) > 2000, in_layout=False)
+        axes.add_artist(hatching)
 
 
 def _position(field: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray] | tuple[None, None]:
@@ -85,8 +105,9 @@ def _cells(field: xr.DataArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Where each cell lies, and its value."""
     latitude, longitude = _position(field)
     if latitude is None or longitude is None:
-        y, x = np.indices(field.shape)
-        return x, y, field.to_numpy()
+        values = np.array(field, ndmin=2)
+        y, x = np.indices(values.shape)
+        return x, y, values
     dims = map_dimensions(field)
     y, x, values = (a.transpose(*dims).to_numpy() for a in xr.broadcast(latitude, longitude, field))
     # Cut the globe in the widest gap, so that a region across 0° or 180° stays in one piece.

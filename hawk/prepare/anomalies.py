@@ -23,13 +23,24 @@ class Baseline:
     removed: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_exact: bool = True  # False if a pure cycle may leave a trace, as across leap years
+    cycles: list[Cycle] = field(default_factory=list)  # those found in undated series
 
 
-def fit_baseline(train: Axis, values: np.ndarray, test_steps: np.ndarray) -> Baseline:
-    """The cycles and trend of the training `values`, at the training and then the test steps."""
+def fit_baseline(
+    train: Axis, values: np.ndarray, test_steps: np.ndarray, like: Baseline | None = None
+) -> Baseline:
+    """The cycles and trend of the training `values`, at the training and then the test steps.
+
+    Undated columns are searched for cycles, unless they are to be treated `like` earlier ones.
+    """
     steps = np.concatenate([train.steps, test_steps])
     if not train.frequency.is_dated:
-        return _undated(steps, values)
+        if like is None:
+            return _undated(steps, values)
+        fitted = np.zeros((len(steps), values.shape[1]))
+        for cycle in like.cycles:
+            fitted += fit_cycle(cycle, steps, values - fitted[: len(values)])
+        return replace(like, values=fitted)
     frequency, count = train.frequency, len(values)
     baseline = Baseline(np.zeros((len(steps), values.shape[1])))
     years = (np.ptp(train.steps) + 1) / frequency.per_year
@@ -137,14 +148,15 @@ def _undated(steps: np.ndarray, values: np.ndarray) -> Baseline:
         if period is None or any(abs(1 / period - 1 / known) * count < 0.5 for known in periods):
             break
         periods.append(period)
-        cycle = cycle_of(period, steps)
+        baseline.cycles.append(cycle := cycle_of(period, steps))
         baseline.values += fit_cycle(cycle, steps, values - baseline.values[:count])
         baseline.is_exact &= period == round(period)
         live = ~only_baseline(values, values - baseline.values[:count], baseline.is_exact)
     if periods:
         baseline.removed = [*(f"cycle of {period:.5g} steps" for period in periods), _TREND]
     elif have_shared_trend(own, values):
-        baseline.values, baseline.removed = fit_cycle(_no_cycle(steps), steps, values), [_TREND]
+        baseline.cycles, baseline.removed = [_no_cycle(steps)], [_TREND]
+        baseline.values = fit_cycle(baseline.cycles[0], steps, values)
     else:
         baseline.notes.append(
             "The series share no sharp cycle and no trend, so nothing was removed."

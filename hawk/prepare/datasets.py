@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import IO
 
 import numpy as np
 
@@ -24,7 +25,9 @@ class Datasets:
     target: str
     train: Piece  # also holds the units, the notes and what was set aside
     test: Piece
-    has_own_test: bool
+    trains: list[Piece]  # the files, each on its own axis
+    tests: list[Piece]  # none if the test rows were cut off the others
+    test_steps: np.ndarray  # as in the files; undated test rows are renumbered
 
 
 def read_pieces(sources: Sequence[Source], wish: Wish) -> list[Piece]:
@@ -43,10 +46,15 @@ def read_pieces(sources: Sequence[Source], wish: Wish) -> list[Piece]:
     return pieces
 
 
-def read_datasets(options: SeriesOptions) -> Datasets:
-    named = [options.target_column_name, *options.features]
+def read_datasets(options: SeriesOptions, scratch: IO[bytes] | None = None) -> Datasets:
+    """With a `scratch` file, fields are kept there cell by cell, and their means stand for them."""
     wish = Wish(
-        named, bool(options.features), options.selection, options.time_column, options.missing_value
+        [options.target_column_name, *options.features],
+        bool(options.features),
+        options.selection,
+        options.time_column,
+        options.missing_value,
+        scratch,
     )
     trains = read_pieces(options.dataset_train, wish)
     _refuse_unused(options.selection, trains)
@@ -73,7 +81,8 @@ def read_datasets(options: SeriesOptions) -> Datasets:
         if name not in train.names
     }
     if tests:
-        return Datasets(target, train, _own_test(train, join(tests, frequency)), True)
+        test = join(tests, frequency)
+        return Datasets(target, train, _own_test(train, test), trains, tests, test.axis.steps)
     cut = training_rows(len(train.values), options.test_fraction)
     train, test = (
         replace(train, axis=Axis(frequency, train.axis.steps[rows]), values=train.values[rows])
@@ -83,7 +92,7 @@ def read_datasets(options: SeriesOptions) -> Datasets:
         train.notes.append(
             f"The last {counted(len(test.values), 'row')} were held out for testing."
         )
-    return Datasets(target, train, test, False)
+    return Datasets(target, train, test, trains, [], test.axis.steps)
 
 
 def _labels(pieces: list[Piece]) -> str:
@@ -133,7 +142,7 @@ def _match_test(target: str, trains: list[Piece], tests: list[Piece]) -> None:
             own = find_name(name, offered)
             if own is not None:
                 spelling[own] = name
-            elif name == target or np.fmin.reduce(column) < np.fmax.reduce(column):
+            elif name in (target, *piece.fields) or np.fmin.reduce(column) < np.fmax.reduce(column):
                 remedy = "Add it" if name == target else "Add it, or name the others in features"
                 raise InputError(
                     f"Column '{name}' of {piece.label} is missing from the test data, "
@@ -143,8 +152,7 @@ def _match_test(target: str, trains: list[Piece], tests: list[Piece]) -> None:
                 )
     _keep(tests, set(spelling))
     for piece in tests:
-        piece.units = {spelling[n]: unit for n, unit in piece.units.items() if n in spelling}
-        piece.names = [spelling[name] for name in piece.names]
+        piece.rename(spelling)
 
 
 def _frequency(trains: list[Piece], tests: list[Piece]) -> Frequency:

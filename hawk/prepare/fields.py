@@ -8,9 +8,11 @@ from hawk import limits
 from hawk.errors import InputError
 from hawk.prepare.area import area_mean, cell_areas
 from hawk.prepare.frequency import UNDATED, Axis, counted_axis, dated_axis
+from hawk.prepare.grids import grid_of
 from hawk.prepare.names import find_name
 from hawk.prepare.piece import Piece, Wish, require_few_series
 from hawk.prepare.select import labels_of, selection
+from hawk.prepare.stored import StoredField
 from hawk.read.calendars import DAY, Stamps, from_objects
 from hawk.read.content import blaming
 from hawk.read.netcdf import helpers, loaded
@@ -68,7 +70,7 @@ def arrays_piece(arrays: Arrays, wish: Wish) -> Piece:
         dataset = dataset.rename({n: str(n) for n in dataset.data_vars if not isinstance(n, str)})
         _choose_variables(dataset, time, wish, piece)
         limits.require_table(len(order), len(piece.names), arrays.label)
-        columns = {name: _series(dataset, name, time, wish, piece) for name in piece.names}
+        columns = {name: _series(dataset, name, time, order, wish, piece) for name in piece.names}
     table = Table(
         pd.DataFrame(columns, index=range(len(order))), arrays.label, "", notes=piece.notes
     )
@@ -135,12 +137,17 @@ def _choose_variables(dataset: xr.Dataset, time: str, wish: Wish, piece: Piece) 
     require_few_series(len(piece.names), piece.label)
 
 
-def _series(dataset: xr.Dataset, name: str, time: str, wish: Wish, piece: Piece) -> np.ndarray:
+def _series(
+    dataset: xr.Dataset, name: str, time: str, order: np.ndarray, wish: Wish, piece: Piece
+) -> np.ndarray:
     array, label = dataset[name], piece.label
     if unit := str(array.attrs.get("units", "")).strip():
         piece.units[name] = unit
     if array.ndim == 1:
         return loaded(array, label, wish.missing_value)
+    if wish.scratch is not None:
+        piece.fields[name] = StoredField(wish.scratch, grid_of(dataset, name, time, label), order)
+        return piece.fields[name].fill(array, time, label, wish.missing_value)
     areas = cell_areas(dataset, name, label)
     if areas is not None and time in areas.dims:
         areas = None  # a ship or a buoy, whose position is one more series

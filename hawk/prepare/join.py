@@ -22,7 +22,7 @@ def settle_names(pieces: list[Piece]) -> None:
         own = set(piece.names)
         spellings = {name: known.get(folded(name), name) for name in piece.names}
         if len(set(spellings.values())) == len(own):
-            _rename(piece, spellings)
+            piece.rename(spellings)
         known = {folded(name): name for name in piece.names} | known
     clashes: dict[int, set[str]] = defaultdict(set)
     for (i, one), (j, other) in combinations(enumerate(pieces), 2):
@@ -39,7 +39,7 @@ def settle_names(pieces: list[Piece]) -> None:
     for position, names in clashes.items():
         piece = pieces[position]
         renamed = {name: f"{piece.stem}_{name}" for name in piece.names if name in names}
-        _rename(piece, renamed)
+        piece.rename(renamed)
         piece.notes.append(
             f"Other files have other values under the same names at the same times, so those of "
             f"{piece.label} are called {listed(renamed.values(), most=5)}."
@@ -62,9 +62,8 @@ def join(pieces: list[Piece], frequency: Frequency) -> Piece:
                 f"{piece.label} has a value for each {piece.axis.frequency.name}, and was averaged "
                 f"to the coarsest frequency, one for each {frequency.name}."
             )
-    parts = [_merged(group) for group in _by_period(pieces)]
+    parts = _at_frequency(pieces, frequency)
     for part in parts:
-        part.axis, part.values = resample(part.axis, part.values, frequency, part.label)
         _trim(part)
     steps = _common_steps(parts, whole)
     limits.require_table(len(steps), len(names), whole.label)
@@ -72,10 +71,16 @@ def join(pieces: list[Piece], frequency: Frequency) -> Piece:
     return whole
 
 
-def _rename(piece: Piece, names: dict[str, str]) -> None:
-    piece.names = [names.get(name, name) for name in piece.names]
-    piece.offered = [names.get(name, name) for name in piece.offered]
-    piece.units = {names.get(name, name): unit for name, unit in piece.units.items()}
+def on_axis(pieces: list[Piece], axis: Axis) -> np.ndarray:
+    """The values of pieces with the same columns, on an axis that `join` has given."""
+    return _on_steps(_at_frequency(pieces, axis.frequency), pieces[0].names, axis.steps)
+
+
+def _at_frequency(pieces: list[Piece], frequency: Frequency) -> list[Piece]:
+    parts = [_merged(group) for group in _by_period(pieces)]
+    for part in parts:
+        part.axis, part.values = resample(part.axis, part.values, frequency, part.label)
+    return parts
 
 
 def _column(piece: Piece, name: str) -> np.ndarray:
@@ -196,9 +201,10 @@ def _on_steps(pieces: list[Piece], names: list[str], steps: np.ndarray) -> np.nd
     if len(pieces) == 1:
         return at_steps(pieces[0].axis.steps, pieces[0].values, steps)
     values = np.full((len(steps), len(names)), np.nan)
+    places = {name: place for place, name in enumerate(names)}
     for piece in pieces:
         inside = np.isin(piece.axis.steps, steps)
-        columns = np.array([names.index(name) for name in piece.names])
+        columns = np.array([places[name] for name in piece.names])
         cells = np.ix_(np.searchsorted(steps, piece.axis.steps[inside]), columns)
         old, new = values[cells], piece.values[inside]
         differs = np.abs(old - new) > 1e-6 * np.abs(old)

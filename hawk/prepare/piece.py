@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from hawk.prepare.names import find_name, folded, match_name
 from hawk.read.table import Table
 from hawk.read.time_columns import Timing, find_time, is_row_numbers
 from hawk.wording import listed
+
+if TYPE_CHECKING:
+    from hawk.prepare.stored import StoredField
 
 
 @dataclass
@@ -29,6 +33,13 @@ class Piece:
     selected: set[str] = field(default_factory=set)  # the keys of `select` that applied
     columns: list[str] = field(default_factory=list)  # every name, for time_column to match
     dimensions: list[str] = field(default_factory=list)
+    fields: dict[str, "StoredField"] = field(default_factory=dict)  # by name, if they were kept
+
+    def rename(self, names: dict[str, str]) -> None:
+        self.names = [names.get(name, name) for name in self.names]
+        self.offered = [names.get(name, name) for name in self.offered]
+        self.units = {names.get(name, name): unit for name, unit in self.units.items()}
+        self.fields = {names.get(name, name): kept for name, kept in self.fields.items()}
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class Wish:
     select: dict[str, str] = field(default_factory=dict)
     time_column: str | None = None
     missing_value: float | None = None
+    scratch: IO[bytes] | None = None  # where fields are to be kept, cell by cell
 
     def among(self, names: Sequence[str], stem: str) -> list[str]:
         """Those that were named, alone or after the stem of their file."""

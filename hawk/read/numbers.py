@@ -112,6 +112,23 @@ def mask_codes(table: Table, declared: list[float]) -> None:
         )
 
 
+def mask_coded_cells(values: np.ndarray) -> int:
+    """As `mask_codes`, in place, for the many columns of a field. Tells how many were blanked."""
+    low, high = np.fmin.reduce(values)[:, None], np.fmax.reduce(values)[:, None]
+    codes = np.array(_CODES)
+    margin = 1e-6 * np.abs(codes)
+    in_range = (low - margin <= codes) & (codes <= high + margin)
+    is_suspect = np.zeros(values.shape[1], bool)
+    for code in codes[in_range.any(axis=0)]:
+        is_suspect |= is_code(values, code).any(axis=0)
+    count = 0
+    for column in np.flatnonzero(is_suspect):
+        if (missing := _coded(values[:, column], [])) is not None:
+            values[missing, column] = np.nan
+            count += int(missing.sum())
+    return count
+
+
 def is_code(values: np.ndarray, code: float) -> np.ndarray:
     """Equal to the code, also after a trip through single precision."""
     with np.errstate(over="ignore"):

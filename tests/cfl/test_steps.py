@@ -65,7 +65,7 @@ def test_experiments_merge_only_what_they_show_alike(counts, groups):
 def test_a_region_across_the_seam_is_drawn_in_one_piece(longitudes):
     field = xr.DataArray(np.tile(np.arange(5.0), (2, 1)), {"lat": [5, 0], "lon": longitudes})
     axes = Figure().add_subplot()
-    draw_map(axes, field.T, colour_scale(field, centred=False), dots=field == 0)
+    draw_map(axes, field.T, colour_scale(field, centred=False), field == 0)
     assert np.ptp(axes.get_xlim()) == 25
     assert np.roll(axes.collections[0].get_array()[0], 2 if longitudes[0] else 3).tolist() == [
         0,
@@ -74,4 +74,5 @@ def test_a_region_across_the_seam_is_drawn_in_one_piece(longitudes):
         3,
         4,
     ]
-    assert set(axes.lines[0].get_xdata() % 360) == {longitudes[0] % 360}
+    hatched = axes.patches[0].get_path().get_extents()
+    assert (hatched.intervalx.mean() % 360, hatched.width) == (longitudes[0] % 360, 5)

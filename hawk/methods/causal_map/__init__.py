@@ -1,0 +1,1 @@
+"""PCMCI+ in every cell of a field."""

@@ -1,0 +1,176 @@
+"""From the user's files to a target field and its drivers, ready to be taken in chunks of cells."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from tempfile import TemporaryFile
+
+import numpy as np
+import xarray as xr
+
+from hawk.errors import InputError
+from hawk.options.series import SeriesOptions
+from hawk.prepare.columns import Columns, Recipe, clean_columns
+from hawk.prepare.datasets import Datasets, read_datasets
+from hawk.prepare.frequency import Axis
+from hawk.prepare.grids import grid_in_words, same_cells
+from hawk.prepare.join import on_axis
+from hawk.prepare.piece import Piece
+from hawk.prepare.prepared import Prepared
+from hawk.prepare.series import describe, recipe_for, set_aside
+from hawk.prepare.stored import StoredField
+from hawk.read.numbers import mask_coded_cells
+from hawk.wording import listed
+
+_SAMPLE = 6  # cells of each field that are searched for a cycle, where there are no dates
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Some cells of one field, as its files have them."""
+
+    name: str
+    numbers: np.ndarray
+    trains: list[Piece]
+    tests: list[Piece]
+    test_steps: np.ndarray
+
+    def part(self, cells: slice) -> "Cells":
+        trains, tests = (
+            [replace(piece, values=piece.values[:, cells]) for piece in pieces]
+            for pieces in (self.trains, self.tests)
+        )
+        return replace(self, numbers=self.numbers[cells], trains=trains, tests=tests)
+
+    def joined(self, recipe: Recipe) -> tuple[np.ndarray, np.ndarray, int]:
+        """The training rows, the test rows, and how many values were codes for missing ones."""
+        names = [f"{self.name}, cell {number}" for number in self.numbers.tolist()]
+        trains, tests = (
+            [replace(piece, names=names, values=piece.values.astype(float)) for piece in pieces]
+            for pieces in (self.trains, self.tests)
+        )
+        coded = sum(mask_coded_cells(piece.values) for piece in trains + tests)
+        frequency, cut = recipe.train.frequency, len(recipe.train.steps)
+        if tests:
+            test = on_axis(tests, Axis(frequency, self.test_steps))
+            return on_axis(trains, recipe.train), test, coded
+        both = on_axis(trains, Axis(frequency, np.r_[recipe.train.steps, self.test_steps]))
+        return both[:cut], both[cut:], coded
+
+
+@dataclass(frozen=True)
+class _File:
+    piece: Piece
+    stored: StoredField
+    places: np.ndarray  # of the target's cells, in this file
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    trains: list[_File]
+    tests: list[_File]
+    test_steps: np.ndarray
+
+    @property
+    def rows(self) -> int:
+        return sum(len(file.stored.order) for file in self.trains + self.tests)
+
+    def varying(self) -> np.ndarray:
+        return np.flatnonzero(np.any([own.stored.varies[own.places] for own in self.trains], 0))
+
+    def read(self, cells: np.ndarray) -> Cells:
+        trains, tests = (
+            [
+                Piece(own.piece.label, "", [], own.stored.read(own.places[cells]), own.piece.axis)
+                for own in files
+            ]
+            for files in (self.trains, self.tests)
+        )
+        return Cells(self.name, cells, trains, tests, self.test_steps)
+
+
+@dataclass(frozen=True)
+class MapData:
+    grid: xr.DataArray
+    cells: np.ndarray  # those in which the target varies
+    fields: list[Field]  # the target among them
+    shared: Prepared  # all variables in the order of their names; the columns of fields are NaN
+    recipe: Recipe
+
+
+@contextmanager
+def open_map(options: SeriesOptions) -> Iterator[MapData]:
+    with TemporaryFile() as scratch:
+        data = read_datasets(options, scratch)
+        recipe, names = recipe_for(data, options), data.train.names
+        grid = _target_grid(data)
+        kept = {name for piece in data.trains for name in piece.fields}
+        fields = {name: _field(data, name, grid) for name in names if name in kept}
+        series = [name for name in names if name not in fields]
+        columns = _with_sample_cells(data, series, list(fields.values()), recipe)
+        flaws = dict(zip(series, columns.flaws, strict=False))
+        set_aside(data, [flaws.get(name, "") for name in names])
+        record = describe(data, columns.baseline, options.months)
+
+        names = sorted(data.train.names)
+        places = [names.index(name) for name in series if not flaws[name]]
+        periods = []
+        for period in (columns.train, columns.test):
+            values = np.full((len(period.values), len(names)), np.nan)
+            values[:, places] = period.values[:, : len(places)]
+            periods.append(replace(period, values=values, baseline=np.zeros(0)))
+        step, target = recipe.train.frequency.name, names.index(data.target)
+        yield MapData(
+            grid,
+            fields[data.target].varying(),
+            list(fields.values()),
+            Prepared(names, target, periods[0], periods[1], step, record),
+            replace(recipe, like=replace(columns.baseline, values=np.zeros(0))),
+        )
+
+
+def _target_grid(data: Datasets) -> xr.DataArray:
+    piece = next(piece for piece in data.trains if data.target in piece.names)
+    if data.target not in piece.fields:
+        others = listed(dict.fromkeys(name for own in data.trains for name in own.fields))
+        raise InputError(
+            f"The target '{data.target}' of {piece.label} is a single series, so there is nothing "
+            "to map. Use pcmci for it, or choose a NetCDF variable on a grid or at stations"
+            f"{f': {others}' if others else ''}.",
+            "target_column_name",
+        )
+    return piece.fields[data.target].grid
+
+
+def _field(data: Datasets, name: str, grid: xr.DataArray) -> Field:
+    def placed(piece: Piece) -> _File:
+        stored = piece.fields.get(name)
+        places = same_cells(grid, stored.grid) if stored else None
+        if stored and places is not None:
+            return _File(piece, stored, places)
+        raise InputError(
+            f"The grids do not match: '{name}' in {piece.label} has "
+            f"{grid_in_words(stored.grid) if stored else 'a single series'}, and the target "
+            f"'{data.target}' has {grid_in_words(grid)}. Regrid it to the target's cells, choose "
+            "a level with select, or name only the other drivers in features."
+        )
+
+    trains, tests = (
+        [placed(piece) for piece in pieces if name in piece.names]
+        for pieces in (data.trains, data.tests)
+    )
+    return Field(name, trains, tests, data.test_steps)
+
+
+def _with_sample_cells(
+    data: Datasets, series: list[str], fields: list[Field], recipe: Recipe
+) -> Columns:
+    """The single series first, and then a few cells, which may show a cycle that those lack."""
+    places = [data.train.names.index(name) for name in series]
+    parts = [(data.train.values[:, places], data.test.values[:, places])]
+    for field in fields:
+        if len(cells := field.varying()):
+            sample = cells[np.unique(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int))]
+            parts.append(field.read(sample).joined(recipe)[:2])
+    return clean_columns(recipe, *(np.hstack(rows) for rows in zip(*parts, strict=True)))
