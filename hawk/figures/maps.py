@@ -69,9 +69,10 @@ def draw_map(
     is_geographic = _position(field)[0] is not None
     inches = np.divide(axes.bbox.size, axes.figure.dpi)
     for axis, room in ((axes.xaxis, inches[0] / 0.6), (axes.yaxis, inches[1] / 0.25)):
-        axis.set_major_locator(
-            MaxNLocator(int(np.clip(room, 3, 8)), steps=[1, 2, 3, 5, 10], integer=not is_geographic)
-        )
+        is_wide = is_geographic and np.ptp(axis.get_view_interval()) > 100
+        steps = [1.5, 3, 4.5, 6, 9] if is_wide else [1, 2, 3, 5, 10]
+        bins = int(np.clip(room, 3, 8))
+        axis.set_major_locator(MaxNLocator(bins, steps=steps, integer=not is_geographic))
     if is_geographic:
         axes.xaxis.set_major_formatter(lambda at, _: _degrees((at + 180) % 360 - 180, "E", "W"))
         axes.yaxis.set_major_formatter(lambda at, _: _degrees(at, "N", "S"))
@@ -105,8 +106,8 @@ def _cells(field: xr.DataArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Where each cell lies, and its value."""
     latitude, longitude = _position(field)
     if latitude is None or longitude is None:
-        values = np.array(field, ndmin=2)
-        y, x = np.indices(values.shape)
+        values = np.atleast_2d(field.to_numpy())
+        x, y = np.meshgrid(np.arange(values.shape[1]), np.arange(values.shape[0]))
         return x, y, values
     dims = map_dimensions(field)
     y, x, values = (a.transpose(*dims).to_numpy() for a in xr.broadcast(latitude, longitude, field))
