@@ -117,3 +117,16 @@ def test_a_hidden_common_cause_is_called_neither_cause_nor_effect():
         ]
 
     assert sum(bool(claims(seed)) for seed in range(10)) <= 1
+
+
+def test_a_proxy_does_not_take_the_place_of_a_variable_with_a_hidden_common_cause():
+    def named(seed):
+        hidden, own, target_own, blur = np.random.default_rng(seed).normal(size=(4, 1500))
+        x, target = (
+            lfilter([1], [1, -0.7], hidden + own),
+            lfilter([1], [1, -0.4], hidden + target_own),
+        )
+        found = causal(pd.DataFrame({"x": x, "proxy": x + 0.5 * blur, "target": target}))
+        return [one["name"] for one in found["drivers"]]
+
+    assert not any("proxy" in named(seed) for seed in range(10))

@@ -18,6 +18,7 @@ from hawk.methods.verdict.terms import LINEAR, Term, Terms, nodes_in
 
 MOST_NEIGHBOURS = 5
 _CLEAR_LEAD = 4.0  # in deviance: one account is then e² times as likely as the other
+_HIDDEN_LEAD = 6.0  # a true hidden cause leads by about 8, the cost of the term that it saves
 _CHANCE_NON_NORMALITY = 9.0  # exceeded by one normal sample in a hundred
 
 
@@ -72,23 +73,30 @@ def standings(terms: Terms, models: dict[int, Model]) -> dict[int, Standing]:
 
     sizes = range(len(neighbours) + 1)
     subsets = [frozenset(some) for size in sizes for some in combinations(neighbours, size)]
-    return {
-        one: _standing(
-            as_cause=min(with_target_after(some) for some in subsets if one in some),
-            as_effect=min(with_target_after(some) for some in subsets if one not in some),
-            as_twin=min(with_target_after(some, one) for some in subsets if one not in some),
-        )
-        for one in neighbours
+    accounts = {
+        (before, twin): with_target_after(before, twin)
+        for before in subsets
+        for twin in [None, *neighbours - before]
     }
+    return {one: _standing(one, accounts) for one in neighbours}
 
 
-def _standing(as_cause: float, as_effect: float, as_twin: float) -> Standing:
+def _standing(one: int, accounts: dict[tuple[frozenset[int], int | None], float]) -> Standing:
+    """`accounts` holds the cost of each set of the target's causes, with each twin or none."""
+    as_cause = min(cost for (before, _), cost in accounts.items() if one in before)
+    later = [(twin, cost) for (before, twin), cost in accounts.items() if one not in before]
+    as_effect = min(cost for twin, cost in later if twin is None)
+    as_twin = min(cost for twin, cost in later if twin == one)
     if as_effect + _CLEAR_LEAD < min(as_cause, as_twin):
         return Standing.EFFECT
-    if min(as_effect, as_twin) + _CLEAR_LEAD < as_cause:
+    as_follower = min(cost for twin, cost in later if twin != one)
+    # A hidden cause can mimic any cause that has no past. So a draw with it does not count, and
+    # only a longer lead takes a driver off the list.
+    lead = as_cause - min(as_follower, as_twin)
+    if lead > _HIDDEN_LEAD or as_effect + _CLEAR_LEAD < as_cause:
         return Standing.NO_CAUSE
-    # A hidden cause can mimic any cause that has no past, so a draw with it does not count.
-    return Standing.CAUSE if as_cause + _CLEAR_LEAD < as_effect else Standing.UNKNOWN
+    is_cause = as_cause + _CLEAR_LEAD < as_follower and lead < _CLEAR_LEAD
+    return Standing.CAUSE if is_cause else Standing.UNKNOWN
 
 
 def _tying_cost(first: np.ndarray, second: np.ndarray) -> float:
