@@ -74,15 +74,21 @@ def test_collinear_and_constant_conditions_give_the_stock_value(seed, closeness,
     assert answers[0] == pytest.approx(answers[1], abs=1e-9)
 
 
-@pytest.mark.parametrize("conditions", [0, 1, 4])
-@pytest.mark.parametrize("rows", [25, 300])
-def test_cmiknn_has_the_stock_statistic(conditions, rows):
-    values = np.random.default_rng(rows).normal(size=(rows, 6)) @ (np.eye(6) + 0.3)
-    given = [(2 + number, 0) for number in range(conditions)]
+@settings(max_examples=40)
+@given(
+    conditions=st.integers(0, 4),
+    rows=st.integers(25, 400) | st.sampled_from([64, 128, 2100]),
+    likeness=st.sampled_from([0, 0.3, 100]),
+)
+def test_cmiknn_has_the_stock_statistic(conditions, rows, likeness):
+    values = np.random.default_rng(rows).normal(size=(rows, 6)) @ (np.eye(6) + likeness)
+    others = [(2 + number, 0) for number in range(conditions)]
     ours = FastCMIknn(samples_of(values, 0), SurrogateTest(9, 0.1), seed=0)
     xyz = np.array([0, 1, *[2] * conditions])
-    expected = CMIknn(workers=1).get_dependence_measure(values.T[: len(xyz)], xyz)
-    assert ours.run_test([(0, 0)], [(1, 0)], given, 0, 0.1)[0] == pytest.approx(expected, abs=1e-9)
+    ranks = values.T.argsort().argsort() * 1.0  # the stock test's own noise would swap close values
+    expected = CMIknn(workers=1).get_dependence_measure(ranks[: len(xyz)], xyz)
+    value = ours.run_test([(0, 0)], [(1, 0)], others, 0, 0.1)[0]
+    assert value == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("null", ["common cause", "autocorrelated", "tied"])
