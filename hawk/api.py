@@ -7,14 +7,29 @@ from pkgutil import resolve_name
 from typing import Any
 
 from hawk import catalogue
+from hawk.cluster.address import SCHEDULER_HELP, checked_address
 from hawk.context import Context
 from hawk.result import Result
 
 
-def run(identifier: str, values: Mapping[str, Any], context: Context | None = None) -> Result:
+def run(
+    identifier: str,
+    values: Mapping[str, Any],
+    context: Context | None = None,
+    scheduler: str | None = None,
+    terms: Mapping[str, Any] | None = None,
+) -> Result:
+    """With a `scheduler`, its Dask cluster computes, under the `terms` of a server's job."""
     process = catalogue.find(identifier)
     options = process.options.parse(values)
-    finding = resolve_name(process.method)(options, context or Context())
+    context = context or Context()
+    if scheduler in (None, ""):
+        finding = resolve_name(process.method)(options, context)
+    else:
+        address = checked_address(scheduler)  # says so if Dask is not installed
+        from hawk.cluster.calls import run_on_cluster
+
+        finding = run_on_cluster(process, options, context, address, terms or {})
     return Result(process, options, finding)
 
 
@@ -24,8 +39,8 @@ def function_for(identifier: str) -> Callable[..., Result]:
     process = catalogue.find(identifier)
     inputs = process.options.inputs()
 
-    def function(**values: Any) -> Result:
-        return run(identifier, values)
+    def function(*, scheduler: str | None = None, **values: Any) -> Result:
+        return run(identifier, values, scheduler=scheduler)
 
     parameters = [
         Parameter(
@@ -34,11 +49,12 @@ def function_for(identifier: str) -> Callable[..., Result]:
             default=Parameter.empty if item.required else item.default,
         )
         for item in inputs
-    ]
+    ] + [Parameter("scheduler", Parameter.KEYWORD_ONLY, default=None)]
     function.__signature__ = Signature(parameters, return_annotation=Result)  # type: ignore[attr-defined]
     function.__name__ = function.__qualname__ = identifier
     function.__doc__ = "\n".join(
         [process.question, "", process.abstract, "", "Parameters", "----------"]
         + [f"{item.name} : {item.kind}\n    {item.description}" for item in inputs]
+        + [f"scheduler : string\n    {SCHEDULER_HELP}"]
     )
     return function

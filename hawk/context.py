@@ -17,6 +17,7 @@ class Context:
     time_limit: float = math.inf
     # Like `map`, lazy and in order, for large pieces of work that may run on other machines.
     spread: Spread = map
+    workers: int = 0  # the cores that `spread` has on other machines
     start: float = 0.0
     end: float = 1.0
 

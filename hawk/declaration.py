@@ -77,3 +77,5 @@ class Process:
     citations: tuple[str, ...]
     # Whether a server may load and run it before forking jobs. JAX does not survive a fork.
     preload: bool = False
+    # Whether its work goes through `Context.spread`. A cluster then gets the chunks, not the job.
+    spreads: bool = False

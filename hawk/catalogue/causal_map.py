@@ -69,4 +69,5 @@ PROCESS = Process(
         "Journal of the Royal Statistical Society B.",
     ),
     preload=True,
+    spreads=True,
 )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hawk import catalogue
+from hawk.cluster.address import SCHEDULER_HELP
 from hawk.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class ProcessGroup(click.Group):
                     multiple=True,
                     help=f"Write only these outputs, out of: {', '.join(outputs)}.",
                 ),
+                click.Option(["--scheduler"], metavar="ADDRESS", help=SCHEDULER_HELP),
             ],
         )
 
@@ -82,7 +84,13 @@ def _option(item: "Input") -> click.Option:
     )
 
 
-def _run(identifier: str, output_dir: Path | None, outputs: tuple[str, ...], **values: Any) -> None:
+def _run(
+    identifier: str,
+    output_dir: Path | None,
+    outputs: tuple[str, ...],
+    scheduler: str | None,
+    **values: Any,
+) -> None:
     from hawk import api
     from hawk.cli.display import print_finding, progress_bar
 
@@ -91,7 +99,7 @@ def _run(identifier: str, output_dir: Path | None, outputs: tuple[str, ...], **v
             output_dir.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
         with progress_bar() as context:
             given = {name: value for name, value in values.items() if value != ()}
-            result = api.run(identifier, given, context.part(0, 0.9))
+            result = api.run(identifier, given, context.part(0, 0.9), scheduler)
             if output_dir:
                 result.save(output_dir, outputs or None, context.part(0.9, 1))
     except (InputError, OSError) as error:

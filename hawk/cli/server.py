@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from hawk.cluster.address import SCHEDULER_HELP
 from hawk.errors import InputError
 from hawk.server import control
 
@@ -35,6 +36,7 @@ _NOT_RUNNING = "Hawk is not running in this directory."
 @click.option("--log-level", "level", metavar="LEVEL", help="DEBUG, INFO, WARNING or ERROR.")
 @click.option("--log-file", "file", metavar="FILE", help="Where the log is written.")
 @click.option("--database", metavar="URL", help="sqlite:///FILE or postgresql://USER@HOST/NAME.")
+@click.option("--scheduler", metavar="ADDRESS", help=SCHEDULER_HELP)
 def start(
     config: Path | None,
     daemon: bool,

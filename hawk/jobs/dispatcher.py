@@ -14,7 +14,7 @@ from typing import Any
 from sqlalchemy.exc import SQLAlchemyError
 
 from hawk.jobs.database import exclusive
-from hawk.jobs.engine import Engine, Interrupted
+from hawk.jobs.engine import Engine, Interrupted, Postponed
 from hawk.jobs.folders import Folders
 from hawk.jobs.refusals import failure_from
 from hawk.jobs.settings import Settings
@@ -29,8 +29,8 @@ EngineMaker = Callable[[Callable[[], None]], Engine]
 _TICK_SECONDS = 0.1  # what other web processes do is seen this late; our own wakes us
 _STRAY_SECONDS = 86_400  # by then, a folder without a row is no upload under way
 _INTERRUPTED_TWICE = Failure(
-    message="The server went down twice while running this job, so it was not started again. "
-    "Send the request again, and tell the server's operator if this repeats."
+    message="The server or its cluster went down twice while running this job, so it was not "
+    "started again. Send the request again, and tell the server's operator if this repeats."
 )
 _NOT_RUN = Failure(
     message="The server could not run this job. Please tell its operator, whose log has the cause."
@@ -151,9 +151,10 @@ class Dispatcher:
                 task.outputs.rename(self._folders.outputs(job.id))
                 log.info("job %s: succeeded in %.2f s", job.id, time.monotonic() - began)
                 return partial(self._table.succeed, job, outcome)
-        except Interrupted:
+        except Interrupted as error:
             self._folders.remove_outputs(job.id)
-            if not stop.wait(0.3):  # the server may be about to stop too
+            # The server may be about to stop too.
+            if not stop.wait(0.3) and not isinstance(error, Postponed):
                 return partial(self._recover, job)
             log.info("job %s: stopped", job.id)
             return partial(self._table.requeue, job, job.interruptions)

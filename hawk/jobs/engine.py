@@ -13,6 +13,10 @@ class Interrupted(Exception):
     """The run ended through no fault of the job's, which may be run again."""
 
 
+class Postponed(Interrupted):
+    """The run could not begin, so it does not count as one of the job's tries."""
+
+
 class Engine(Protocol):
     def obstacle(self) -> str | None:
         """Why no job can start just now, as a sentence for clients. Asked often; never blocks."""

@@ -13,6 +13,7 @@ import sys
 import threading
 import traceback
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NoReturn
@@ -21,12 +22,14 @@ from hawk.jobs.channel import receive, send
 from hawk.jobs.lifeline import end_with
 
 
-def main(control_number: int, warm: bool) -> None:
+def main(control_number: int, warm: bool, modules: list[str]) -> None:
     end_with(sys.stdin.fileno(), -os.getpgrp())  # before anything slow
     from threadpoolctl import ThreadpoolController
 
     from hawk.jobs import preload, work  # noqa: F401 (loaded for the children)
 
+    for name in modules:
+        import_module(name)
     if warm:
         preload.preload()
     pools = ThreadpoolController()
@@ -77,12 +80,13 @@ def _be_job(channel: Connection, pools: Any, jobs: int) -> NoReturn:
 
 
 def _run_job(channel: Connection, pools: Any, jobs: int) -> None:
-    from hawk.jobs.spec import Task
+    from hawk.jobs.engine import Interrupted, Postponed
+    from hawk.jobs.spec import parse_run
     from hawk.jobs.work import work
     from hawk.threads import thread_count
 
     send(channel, "pid", os.getpid())
-    task = Task.model_validate(receive(channel)[1])
+    task = parse_run(receive(channel)[1])
     logging.basicConfig(format=f"job {task.job_id}: %(message)s", force=True)
     logging.captureWarnings(True)
     with suppress(OSError):  # short of memory, Linux is to end a job and not the server
@@ -99,13 +103,17 @@ def _run_job(channel: Connection, pools: Any, jobs: int) -> None:
             if progress != last:
                 send(channel, "progress", last := progress)
 
-    outcome = work(task, report, share)
-    with lock:
-        if isinstance(outcome, str):
-            send(channel, "summary", outcome)
-        else:
-            send(channel, "failure", outcome.model_dump())
+    def tell(kind: str, content: Any = None) -> None:
+        with lock:
+            send(channel, kind, content)
+
+    try:
+        outcome = work(task, report, share, hand_over=lambda: tell("handed over"))
+    except Interrupted as error:
+        tell("interrupted", {"postponed": isinstance(error, Postponed)})
+    else:
+        tell(*(("summary", outcome) if isinstance(outcome, str) else ("failure", dict(outcome))))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), warm=sys.argv[2] == "warm")
+    main(int(sys.argv[1]), warm=sys.argv[2] == "warm", modules=sys.argv[3:])

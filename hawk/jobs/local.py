@@ -1,13 +1,14 @@
 """The local engine: each job is a process of its own, forked from a warm fork server."""
 
 import logging
+import math
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from threading import Event, Thread
@@ -15,9 +16,9 @@ from threading import Event, Thread
 import psutil
 
 from hawk.jobs.channel import receive, send
-from hawk.jobs.engine import Interrupted, Report
+from hawk.jobs.engine import Interrupted, Postponed, Report
 from hawk.jobs.refusals import megabytes, plain
-from hawk.jobs.spec import Failure, Limits, Task
+from hawk.jobs.spec import Failure, Limits, Run
 from hawk.wording import duration
 
 log = logging.getLogger(__name__)
@@ -28,8 +29,16 @@ _LESS_WORK = "Use fewer variables, rows, lags or surrogates, or ask the operator
 
 
 class LocalEngine:
-    def __init__(self, on_ready: Callable[[], None] = lambda: None) -> None:
-        self._on_ready = on_ready
+    def __init__(
+        self,
+        on_ready: Callable[[], None] = lambda: None,
+        modules: Sequence[str] = (),
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        """The fork server also loads these `modules`, and adds this `environment` to ours."""
+        self._on_ready, self._modules = on_ready, modules
+        # OpenMP's threads hang a forked child.
+        self._environment = {**os.environ, **(environment or {}), "OMP_NUM_THREADS": "1"}
         self._control: socket.socket | None = None  # set while the fork server is ready
         self._closing = Event()
         self._keeper = Thread(target=self._keep_fork_server, name="hawk-engine", daemon=True)
@@ -38,7 +47,7 @@ class LocalEngine:
     def obstacle(self) -> str | None:
         return None if self._control else "The server is loading and compiling its methods."
 
-    def run(self, task: Task, report: Report, stop: Event) -> str | Failure:
+    def run(self, task: Run, report: Report, stop: Event) -> str | Failure:
         ours, theirs = socket.socketpair()
         with Connection(ours.detach()) as channel:
             try:
@@ -83,13 +92,13 @@ class LocalEngine:
         with theirs:
             server = subprocess.Popen(
                 [sys.executable, "-P", "-m", "hawk.jobs.forkserver", str(theirs.fileno()),
-                 "warm" if warm else "cold"],
+                 "warm" if warm else "cold", *self._modules],
                 stdin=subprocess.PIPE,  # never written; when it closes, the whole group ends
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
-                env=os.environ | {"OMP_NUM_THREADS": "1"},  # OpenMP's threads hang a forked child
+                env=self._environment,
             )  # fmt: skip
         relay = Thread(target=_relay, args=(server.stdout,), daemon=True)
         relay.start()
@@ -133,7 +142,12 @@ def _watch(
                 if content == -signal.SIGTERM and stop.wait(0.3):
                     break
                 return _death(content)
-            progress = content
+            if kind == "interrupted":
+                raise Postponed if content["postponed"] else Interrupted
+            if kind == "handed over":  # the worker's engine keeps the limits from here on
+                limits, deadline = Limits(), math.inf
+            else:
+                progress = content
         if progress and time.monotonic() >= next_report:
             report(*progress)
             next_report, progress = time.monotonic() + _REPORT_SECONDS, None

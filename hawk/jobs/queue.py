@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -29,11 +30,12 @@ log = logging.getLogger(__name__)
 
 
 class Queue:
-    def __init__(self, settings: Settings, make_engine: EngineMaker = LocalEngine) -> None:
+    def __init__(self, settings: Settings, make_engine: EngineMaker | None = None) -> None:
         self.settings = settings
         self._table = JobTable(settings.database)
         self._folders = Folders(settings.input_path, settings.output_path)
         self._waiters: dict[str, Event] = {}
+        make_engine = make_engine or _engine_maker(settings)
         self._dispatcher = Dispatcher(
             settings, self._table, self._folders, make_engine, self._tell_waiter
         )
@@ -101,8 +103,9 @@ class Queue:
                     reason = (
                         "The server is busy: this job's turn did not come within "
                         f"{duration(self.settings.sync_wait)}. Send it asynchronously (in birdy, "
-                        "progress=True), and it will wait for as long as it takes."
-                    )
+                        "progress=True), and it will wait for as long as it takes. "
+                        f"{self._table.obstacle() or ''}"
+                    ).strip()
                     if self.cancel(job.id, reason, only_queued=True):
                         raise Busy(reason)
                 # Only the dispatching process hears of the end; the others have to look.
@@ -146,6 +149,14 @@ class Queue:
     def _tell_waiter(self, job_id: str) -> None:
         if ended := self._waiters.get(job_id):
             ended.set()
+
+
+def _engine_maker(settings: Settings) -> EngineMaker:
+    if not settings.scheduler:
+        return LocalEngine
+    from hawk.jobs.clustered import ClusterEngine  # only now is Dask imported
+
+    return partial(ClusterEngine, settings.scheduler)
 
 
 def _checked(

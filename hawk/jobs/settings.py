@@ -18,6 +18,7 @@ from pydantic import (
     ValidationError,
 )
 
+from hawk.cluster.address import checked_address
 from hawk.errors import InputError
 from hawk.wording import suggestion
 
@@ -80,6 +81,7 @@ class Settings(BaseModel):
     fetch_timeout: Seconds = Field(alias="fetchtimeout")
     sync_wait: Seconds = Field(alias="syncwait")
     retention: Seconds
+    scheduler: Annotated[str, AfterValidator(checked_address)] | None = None
     log_level: Annotated[Level, BeforeValidator(str.upper)] = Field(alias="level")
     log_file: Location | None = Field(default=None, alias="file")
     database: str
@@ -121,5 +123,7 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
         )
     except ValidationError as error:
         first = error.errors()[0]
+        if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+            raise cause from None
         key, rule = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
         raise InputError(f"The setting {key} cannot be '{values[key]}': {rule}.") from None

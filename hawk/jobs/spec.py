@@ -1,5 +1,6 @@
 """What a job is asked to do, and how it can end. All of it is plain JSON."""
 
+import sys
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
@@ -42,22 +43,35 @@ class Spec(BaseModel):
 
 
 class Limits(BaseModel):
-    seconds: float
-    memory_bytes: int
-    file_bytes: int
-    total_bytes: int
-    fetch_seconds: float
-    allowed_hosts: list[str]
+    seconds: float = sys.maxsize
+    memory_bytes: int = sys.maxsize
+    file_bytes: int = sys.maxsize
+    total_bytes: int = sys.maxsize
+    fetch_seconds: float = 0
+    allowed_hosts: list[str] = []
 
 
-class Task(BaseModel):
-    """One run of a job. Both folders exist, on the machine of the engine that is given it."""
+class Run(BaseModel):
+    """Work for one process. Both folders exist, on the machine of the engine that is given it.
 
-    job_id: str
-    spec: Spec
-    limits: Limits
+    A bare run answers the call in its inputs. Only a Dask worker makes one.
+    """
+
+    job_id: str = "of the library"
+    limits: Limits = Limits()
     inputs: Path
     outputs: Path
+
+
+class Task(Run):
+    """One run of a job."""
+
+    spec: Spec
+    scheduler: str | None = None  # of the Dask cluster that is to compute it
+
+
+def parse_run(fields: dict[str, Any]) -> Run:
+    return (Task if "spec" in fields else Run).model_validate(fields)
 
 
 class Failure(BaseModel):

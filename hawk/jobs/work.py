@@ -1,32 +1,69 @@
 """What a job's own process does."""
 
+import logging
 import tempfile
 import traceback
+from collections.abc import Callable
 
-from hawk import api
+from hawk import api, catalogue
+from hawk.cluster.errors import Lost, Stopped, Unavailable
+from hawk.cluster.parcel import Parcel, files_in, unpack
 from hawk.context import Context
 from hawk.jobs.drawing import with_figures_drawn
-from hawk.jobs.engine import Report
+from hawk.jobs.engine import Interrupted, Postponed, Report
 from hawk.jobs.fetch import fetch_references
 from hawk.jobs.refusals import failure_from
-from hawk.jobs.spec import Failure, Task
+from hawk.jobs.spec import Failure, Run, Task
+
+log = logging.getLogger(__name__)
 
 
-def work(task: Task, report: Report, cores: int) -> str | Failure:
-    tempfile.tempdir = str(task.inputs)  # removed with the job, even one that is killed
+def work(run: Run, report: Report, cores: int, hand_over: Callable[[], None]) -> str | Failure:
+    tempfile.tempdir = str(run.inputs)  # removed with the job, even one that is killed
     context = Context(
-        lambda done, text: report(min(int(100 * done), 99), text), task.limits.seconds
+        lambda done, text: report(min(int(100 * done + 1e-9), 99), text), run.limits.seconds
     )
+    if not isinstance(run, Task):
+        from hawk.cluster.calls import answer_call
+
+        answer_call(run.inputs, run.outputs, context)
+        return ""
     try:
-        fetch_references(task, context)
-        arguments = task.spec.arguments(task.inputs)
-        result = api.run(task.spec.process, arguments, context.part(0, 0.9))
-        context.report(0.9, "Making the outputs")
-        result = with_figures_drawn(result, task.spec.outputs, cores)
-        result.save(task.outputs, task.spec.outputs, context.part(0.9, 1))
+        fetch_references(run, context)
+        if run.scheduler and not catalogue.find(run.spec.process).spreads:
+            hand_over()
+            return _send_to_worker(run, run.scheduler, context)
+        return _compute(run, context, cores)
+    except (Unavailable, Lost) as error:
+        log.warning("%s", error)
+        raise (Postponed if isinstance(error, Unavailable) else Interrupted) from None
     except Exception as error:
-        return _explain(error, task)
+        return _explain(error, run)
+
+
+def _compute(task: Task, context: Context, cores: int) -> str:
+    arguments = task.spec.arguments(task.inputs)
+    terms = task.model_dump(include={"job_id", "limits"})
+    result = api.run(task.spec.process, arguments, context.part(0, 0.9), task.scheduler, terms)
+    context.report(0.9, "Making the outputs")
+    result = with_figures_drawn(result, task.spec.outputs, cores)
+    result.save(task.outputs, task.spec.outputs, context.part(0.9, 1))
     return result.summary
+
+
+def _send_to_worker(task: Task, scheduler: str, context: Context) -> str | Failure:
+    from hawk.cluster.connection import Cluster
+
+    fields = task.model_dump(include={"job_id", "limits", "spec"})
+    for files in fields["spec"]["files"].values():
+        for file in files:
+            file["url"] = None  # it has been fetched, and may hold a password
+    with Cluster(scheduler) as cluster:
+        reply = cluster.deliver(Parcel(task=fields, files=files_in(task.inputs)), context.report)
+    if reply["kind"] == "failure":
+        return Failure(**reply["content"])
+    unpack(reply["files"], task.outputs)
+    return reply["content"]
 
 
 def _explain(error: Exception, task: Task) -> Failure:
@@ -35,6 +72,8 @@ def _explain(error: Exception, task: Task) -> Failure:
         return failure.model_copy(
             update={"message": failure.message.replace(f"{task.inputs}/", "")}
         )
+    if isinstance(error, Stopped):
+        return Failure(message=str(error))
     if isinstance(error, MemoryError):
         return Failure(message="The job ran out of memory. Use fewer variables, rows or lags.")
     return Failure(

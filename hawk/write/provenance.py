@@ -28,7 +28,7 @@ def provenance(options: Options) -> dict[str, Any]:
                 }
                 for source in (value if item.repeatable else [value])
             ]
-    return {"versions": _versions(), "inputs": inputs}
+    return {"versions": versions(), "inputs": inputs}
 
 
 def prov_json(process: Process, result: dict[str, Any]) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def _relations(kind: str, run: str, entities: dict[str, Any]) -> dict[str, Any]:
 
 
 @cache
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     libraries = {name: version(name) for name in _LIBRARIES}
     return {"hawk": __version__, "python": platform.python_version(), **libraries}
 
