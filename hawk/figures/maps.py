@@ -13,9 +13,10 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from hawk.figures.style import DIVERGING, GREY, short
-from hawk.prepare.select import geographic
+from hawk.read.coordinates import geographic
 
 MASKED = "#c4cad1"
+_MOST_NAMED = 12  # stations
 
 
 def map_dimensions(field: xr.DataArray) -> tuple[str, ...]:
@@ -62,7 +63,7 @@ def draw_map(
         axes.scatter(x, y, size, values, plotnonfinite=True, **colours, **rim)  # type: ignore[arg-type]
         ring = {"facecolors": "none", "edgecolors": "black", "linewidths": size**0.5 / 6}
         axes.scatter(x[is_marked], y[is_marked], 2 * size, **ring)
-        axes.margins(0.12)
+        axes.margins(0.12, 0.2)
 
     axes.spines[:].set_visible(True)
     axes.tick_params(labelsize=8)
@@ -80,6 +81,19 @@ def draw_map(
         *down, across = (textwrap.fill(short(name), 20) for name in map_dimensions(field))
         axes.set(xlabel=across, ylabel="".join(down))
         axes.yaxis.set_visible(bool(down))
+    if field.ndim == 1 and field.size <= _MOST_NAMED:
+        _name_stations(axes, field, x.ravel(), y.ravel())
+
+
+def _name_stations(axes: Axes, field: xr.DataArray, x: np.ndarray, y: np.ndarray) -> None:
+    texts = [own for own in field.coords.values() if own.ndim and own.dtype.kind in "OUT"]
+    for own in texts[:1]:
+        names = [short(str(name), 14) for name in own.to_numpy()]
+        if _position(field)[0] is None:
+            axes.set_xticks(x, names, rotation=90)
+            return
+        for name, place in zip(names, zip(x, y, strict=True), strict=True):
+            axes.annotate(name, place, (0, 7), textcoords="offset points", ha="center", size=7)
 
 
 def _hatch(axes: Axes, corners: np.ndarray, is_marked: np.ndarray) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from hawk import limits
-from hawk.prepare.select import geographic
+from hawk.read.coordinates import geographic
 from hawk.read.netcdf import loaded, require_loadable
 
 _VALUES_AT_ONCE = 4_000_000

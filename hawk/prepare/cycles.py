@@ -14,6 +14,7 @@ import numpy as np
 _HARMONICS = (2, 4, 8, 16, 32, 64)
 _FEW_SLOTS = 24  # up to here, plain means are the custom and cost little
 _MOST_JUMPS = 12
+_VALUES_AT_ONCE = 400_000  # so that the many passes over them stay in the cache
 # Keeps harmonics solvable, and the finer ones calm, where part of the cycle has no rows.
 _RIDGE, _FINE_RIDGE = 1e-10, 1e-4
 
@@ -45,10 +46,13 @@ def fit_cycle(cycle: Cycle, steps: np.ndarray, train: np.ndarray) -> np.ndarray:
     """The cycle and trend at all `steps`, from the rows of `train`, which are the first of them."""
     time = (steps - steps[: len(train)].mean()) / max(np.ptp(steps[: len(train)]), 1)
     fitted = np.zeros((len(steps), train.shape[1]))
-    for rows, columns in _alike_in_gaps(train):
-        values = train[:, columns] if len(rows) == len(train) else train[:, columns][rows]
-        mean = values.mean(axis=0)
-        fitted[:, columns] = mean + _fit_complete(cycle, steps, time, rows, values - mean)
+    width = max(_VALUES_AT_ONCE // len(train), 16)
+    for block in (slice(at, at + width) for at in range(0, train.shape[1], width)):
+        given, own = train[:, block], fitted[:, block]
+        for rows, columns in _alike_in_gaps(given):
+            values = given[:, columns] if len(rows) == len(given) else given[:, columns][rows]
+            mean = values.mean(axis=0)
+            own[:, columns] = mean + _fit_complete(cycle, steps, time, rows, values - mean)
     return fitted
 
 
@@ -69,31 +73,63 @@ def least_squares(design: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> 
     return np.linalg.solve(gram + _RIDGE * weights.sum() * np.eye(len(gram)), design.T @ sums)
 
 
-def fit_jumps(cycle: Cycle, rows: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, int]:
-    """One column as a few harmonics and jumps, such as a monsoon's onset: by slot, and how many."""
-    counts = np.bincount(cycle.slots[rows], minlength=cycle.size)
+def fit_jumps(cycle: Cycle, rows: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column as a few harmonics and jumps, such as a monsoon's onset.
+
+    Gives slots × columns, and the number of jumps in each column.
+    """
+    counts, sums = _totals(cycle.slots[rows], cycle.size, values)
     seen = np.flatnonzero(counts)
-    weights, sums = counts[seen], np.bincount(cycle.slots[rows], values, cycle.size)[seen]
-    design, ramp = _waves(cycle.size)[:, :9], np.arange(cycle.size) / cycle.size
-    rise, root = ramp[seen], np.sqrt(weights)[:, None]
+    weights, sums = counts[seen], sums[seen]
+    smooth, ramp = _waves(cycle.size)[:, :9], np.arange(cycle.size) / cycle.size
+    rise = ramp[seen]
+    places = _jump_places(smooth[seen], rise, weights, sums, np.einsum("tc,tc->c", values, values))
+    jumps = (places >= 0).sum(axis=0)
+    edges = np.r_[-1, (rise[:-1] + rise[1:]) / 2]
+    table = smooth @ least_squares(smooth[seen], weights, sums)
+    for column in np.flatnonzero(jumps):
+        teeth = (ramp[:, None] > edges[places[: jumps[column], column]]) - ramp[:, None]
+        design = np.hstack([smooth, teeth])
+        table[:, column] = design @ least_squares(design[seen], weights, sums[:, column])
+    return table, jumps
+
+
+def _jump_places(
+    smooth: np.ndarray, rise: np.ndarray, weights: np.ndarray, sums: np.ndarray, squares: np.ndarray
+) -> np.ndarray:
+    """Jumps × columns, or −1. Each round adds its best jump to every column that gains by one."""
 
     def with_teeth(amounts: np.ndarray) -> np.ndarray:
         """The product with each sawtooth: a step up at a slot, less the ramp that undoes it."""
         return np.cumsum(amounts[::-1], axis=0)[::-1] - rise @ amounts
 
+    root = np.sqrt(weights)[:, None]
+    basis = np.linalg.qr(smooth * root)[0]
+    explained = basis.T @ (sums / root)
+    left, misfit = sums / root - basis @ explained, squares - (explained**2).sum(axis=0)
     sizes = np.cumsum((weights * (1 - 2 * rise))[::-1])[::-1] + weights @ rise**2
-    for jumps in range(_MOST_JUMPS + 1):
-        basis = np.linalg.qr(design[seen] * root)[0] / root
-        explained = basis.T @ sums
-        novelty = sizes - (with_teeth(basis * weights[:, None]) ** 2).sum(axis=1)
-        gains = with_teeth(sums - weights * (basis @ explained)) ** 2 / np.maximum(novelty, 1e-3)
-        noise = max(values @ values - explained @ explained, 1e-12 * (values @ values)) / len(rows)
-        if jumps == _MOST_JUMPS or gains.max() <= (2 * np.log(len(seen)) + 6) * noise:
+    novelty = (sizes - (with_teeth(basis * root) ** 2).sum(axis=1))[:, None] + np.zeros(len(misfit))
+    places, live = np.full((_MOST_JUMPS, len(misfit)), -1), np.arange(len(misfit))
+    earlier: list[np.ndarray] = []  # the teeth so far, each made orthogonal to those before it
+    for jump in places:
+        gains = with_teeth(left * root) ** 2 / np.maximum(novelty, 1e-3)
+        noise = np.maximum(misfit, 1e-12 * squares[live]) / weights.sum()
+        stays = gains.max(axis=0) > (2 * np.log(len(rise)) + 6) * noise
+        if not stays.any():
             break
-        at = int(gains.argmax())
-        edge = (rise[at - 1] + rise[at]) / 2 if at else -1
-        design = np.column_stack([design, (ramp > edge) - ramp])
-    return design @ least_squares(design[seen], weights, sums), jumps
+        live, left, misfit, novelty, gains, *earlier = (
+            own[..., stays] for own in (live, left, misfit, novelty, gains, *earlier)
+        )
+        jump[live] = gains.argmax(axis=0)
+        tooth = ((np.arange(len(rise))[:, None] >= jump[live]) - rise[:, None]) * root
+        tooth -= basis @ (basis.T @ tooth)
+        for other in earlier:
+            tooth -= other * (other * tooth).sum(axis=0)
+        earlier.append(tooth := tooth / np.linalg.norm(tooth, axis=0))
+        amount = (tooth * left).sum(axis=0)
+        left, misfit = left - tooth * amount, misfit - amount**2
+        novelty = novelty - with_teeth(tooth * root) ** 2
+    return places
 
 
 def _alike_in_gaps(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray | slice]]:
@@ -131,15 +167,14 @@ def _fit_complete(
         fit, columns = fits[position], np.flatnonzero(chosen == position)
         fitted[:, columns] = fit.table[:, columns][fit.slots] + time[:, None] * fit.slope[columns]
         if fit.terms > 6 and cycle.size > 50 and cycle.with_jumps:
-            for column in columns:
-                trend = time * fit.slope[column]
-                level = values[:, column] - trend[rows]
-                table, jumps = fit_jumps(cycle, rows, level)
-                own = misfit((level - table[cycle.slots[rows]])[:, None])[0]
-                # Generalised cross-validation; a jump counts for more, since its place was sought.
-                costs = (1 - np.array([9 + 4 * jumps, fit.terms]) / len(rows)) ** -2
-                if jumps and own * costs[0] < fit.misfit[column] * costs[1]:
-                    fitted[:, column] = table[cycle.slots] + trend
+            trend = time[:, None] * fit.slope[columns]
+            level = values[:, columns] - trend[rows]
+            table, jumps = fit_jumps(cycle, rows, level)
+            own = misfit(level - table[cycle.slots[rows]])
+            # Generalised cross-validation; a jump counts for more, since its place was sought.
+            cost = own * (1 - (9 + 4 * jumps) / len(rows)) ** -2
+            wins = (jumps > 0) & (cost < fit.misfit[columns] * (1 - fit.terms / len(rows)) ** -2)
+            fitted[:, columns[wins]] = table[:, wins][cycle.slots] + trend[:, wins]
     return fitted
 
 

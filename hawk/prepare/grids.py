@@ -5,7 +5,8 @@ import pandas as pd
 import xarray as xr
 
 from hawk import limits
-from hawk.prepare.select import geographic, labels_of
+from hawk.prepare.select import labels_of
+from hawk.read.coordinates import geographic
 from hawk.read.netcdf import loaded
 from hawk.wording import listed
 

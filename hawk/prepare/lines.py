@@ -152,9 +152,8 @@ def _at_jumps(period: float, steps: np.ndarray, level: np.ndarray) -> float:
 
     def fits(period: float) -> tuple[float, int]:
         cycle = cycle_of(period, steps)
-        found = [fit_jumps(cycle, rows, column) for column in level.T]
-        left = level - np.column_stack([table[cycle.slots] for table, _ in found])
-        jumps = sum(count for _, count in found)
+        table, counts = fit_jumps(cycle, rows, level)
+        left, jumps = level - table[cycle.slots], int(counts.sum())
         return len(rows) * np.log((left**2).sum(axis=0) + 1e-9).sum() + 20 * jumps, jumps
 
     start, (cost, jumps) = period, fits(period)

@@ -7,26 +7,9 @@ import xarray as xr
 
 from hawk.errors import InputError
 from hawk.prepare.names import find_name
+from hawk.read.coordinates import SPELLINGS, geographic
 from hawk.read.netcdf import loaded
 from hawk.wording import listed, suggestion
-
-_SPELLINGS = {"latitude": r"(nav_|x)?lat(itude)?", "longitude": r"(nav_|x)?lon(g|gitude)?"}
-_UNITS = {"latitude": r"degrees?_?n(orth)?", "longitude": r"degrees?_?e(ast)?"}
-
-
-def geographic(data: xr.Dataset | xr.DataArray, which: str) -> str | None:
-    """The name of the `latitude` or the `longitude`, by the CF rules or the usual names."""
-    variables = data.variables if isinstance(data, xr.Dataset) else data.coords
-    for name, variable in variables.items():
-        is_meant = (
-            re.fullmatch(_SPELLINGS[which], str(name), re.IGNORECASE)
-            or str(variable.attrs.get("standard_name")) == which
-            or re.fullmatch(_UNITS[which], str(variable.attrs.get("units")), re.IGNORECASE)
-        )
-        is_bounds = str(name).endswith(("bnds", "bounds"))
-        if is_meant and not is_bounds and variable.dtype.kind in "fiu" and variable.ndim <= 2:
-            return str(name)
-    return None
 
 
 def labels_of(dataset: xr.Dataset, dimension: str, label: str) -> list[str]:
@@ -50,7 +33,7 @@ def selection(
     known = [*map(str, dataset.dims), *(str(n) for n, v in dataset.variables.items() if v.ndim < 2)]
     for key, typed in select.items():
         name = find_name(key, list(dict.fromkeys(known)))
-        for which, spelling in _SPELLINGS.items():
+        for which, spelling in SPELLINGS.items():
             own = geographic(dataset, which)
             if own and (name == own or re.fullmatch(spelling, key, re.IGNORECASE)):
                 point[which] = (key, own)

@@ -72,36 +72,6 @@ def as_dataset(table: Table) -> xr.Dataset:
     return xr.Dataset(variables, coordinates, {"notes": table.notes})
 
 
-def combined(datasets: list[xr.Dataset], labels: list[str]) -> xr.Dataset:
-    """Files with the same variables follow each other; the others line up on their coordinates."""
-    if len(datasets) == 1:
-        return datasets[0]
-    groups: dict[frozenset[object], list[xr.Dataset]] = {}
-    for dataset in datasets:
-        groups.setdefault(frozenset(dataset.data_vars), []).append(dataset)
-    try:
-        joined = [_in_sequence(group) for group in groups.values()]
-        merged = xr.merge(joined, join="inner", compat="no_conflicts", combine_attrs="override")
-    except (ValueError, TypeError, IndexError):
-        merged = None
-    if merged is None or 0 in merged.sizes.values():
-        raise InputError(
-            f"{listed(labels)} do not fit together. Give files with the same variables on the "
-            "same grid, or with different variables for the same samples."
-        )
-    return merged
-
-
-def _in_sequence(group: list[xr.Dataset]) -> xr.Dataset:
-    if len(group) == 1:
-        return group[0]
-    leading = Counter(array.dims[0] for array in group[0].data_vars.values() if array.ndim)
-    dimension = "time" if "time" in group[0].dims else leading.most_common(1)[0][0]
-    return xr.concat(
-        group, dimension, data_vars="minimal", coords="minimal", compat="override", join="exact"
-    )
-
-
 def _as_text(values: np.ndarray) -> np.ndarray:
     """Classic NetCDF keeps labels as bytes."""
     return np.char.decode(values, "utf-8", "replace") if values.dtype.kind == "S" else values

@@ -91,8 +91,12 @@ def read_table(sources: Sequence[Source], missing_value: float | None = None) ->
 
 
 def read_arrays(sources: Sequence[Source], missing_value: float | None = None) -> "xr.Dataset":
-    """Variables with all their dimensions. A table's columns lie along `time` or `row`."""
-    from hawk.read.arrays import as_dataset, combined, in_memory
+    """Variables with all their dimensions. A table's columns lie along `time` or `row`.
+
+    `attrs` holds `notes` on how the files were read.
+    """
+    from hawk.read.arrays import as_dataset, in_memory
+    from hawk.read.combine import combined
 
     datasets, labels, size = [], [], 0
     for position, source in enumerate(sources):

@@ -133,7 +133,7 @@ def test_unequal_sample_counts_are_named():
     with pytest.raises(hawk.InputError, match=r"'wind' has 90 samples.*'sst' has 80 samples"):
         linear(data)
     numbered = data.assign_coords(a=range(90), b=range(80))
-    with pytest.raises(hawk.InputError, match="input 1 has 90 samples and input 2 has 80"):
+    with pytest.raises(hawk.InputError, match="the Dataset has 90 samples and Dataset 2 has 80"):
         linear([numbered[["wind"]].rename(a="sample"), numbered[["sst"]].rename(b="sample")])
 
 
@@ -144,4 +144,4 @@ def test_files_on_different_grids_keep_all_their_cells():
     patterns = result.get("patterns")
     assert patterns.cause_wind_mean.shape[1:] == wind.wind.shape[1:]
     assert patterns.effect_sst_mean.shape[1:] == sea.sst.shape[1:]
-    assert "the 2,900 that they share were used" in result.to_dict()["data"]["notes"][0]
+    assert "the 2,900 that they share were used" in result.to_dict()["data"]["notes"][1]

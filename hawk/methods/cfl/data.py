@@ -6,11 +6,11 @@ import numpy as np
 
 from hawk.errors import InputError
 from hawk.finding import DataRecord
-from hawk.methods.cfl.inputs import read_samples
 from hawk.methods.cfl.rows import Sheet, open_sheet, pair_up
 from hawk.methods.cfl.sides import Side, build_side
 from hawk.options.cfl import CflOptions
 from hawk.prepare.samples import hold_out
+from hawk.read.sources import read_arrays
 from hawk.wording import counted, listed
 
 LEAST_ROWS = 50
@@ -84,7 +84,8 @@ def _sheets(options: CflOptions, notes: list[str]) -> list[Sheet]:
     sheets: list[Sheet] = []
     for option in ("dataset_train", "dataset_test"):
         if sources := getattr(options, option):
-            dataset = read_samples(sources, option, options.missing_value, notes)
+            dataset = read_arrays(sources, options.missing_value)
+            notes += dataset.attrs["notes"]
             sheets.append(open_sheet(dataset, option, options, like=next(iter(sheets), None)))
     return sheets
 

@@ -12,9 +12,9 @@ from hawk.options.cfl import CflOptions
 from hawk.prepare.fields import time_axis
 from hawk.prepare.frequency import Axis
 from hawk.prepare.names import find_name, match_name
+from hawk.read.coordinates import is_dated, usual_dimension
 from hawk.wording import counted, listed
 
-_USUAL_DIMENSIONS = ("time", "row", "sample", "samples", "obs", "index")
 _SET = {"1", "1.0", "true", "yes", "experiment", "experimental", "intervention", "interventional"}
 _SEEN = {"0", "0.0", "false", "no", "observation", "observational", "observed", ""}
 
@@ -100,17 +100,6 @@ def _sample_dimension(dataset: xr.Dataset, names: list[str], option: str) -> str
         "along one dimension of the same name.",
         option,
     )
-
-
-def usual_dimension(dataset: xr.Dataset, dimensions: list[str]) -> str | None:
-    """The one that has dates, or a name that is given to samples."""
-    dated = [name for name in dimensions if is_dated(dataset, name)]
-    named = [name for name in dimensions if name.lower() in _USUAL_DIMENSIONS]
-    return next(iter(dated + named), None)
-
-
-def is_dated(dataset: xr.Dataset, dimension: str) -> bool:
-    return isinstance(dataset.indexes.get(dimension), pd.DatetimeIndex | xr.CFTimeIndex)
 
 
 def _timing(
