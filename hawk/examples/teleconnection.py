@@ -17,12 +17,16 @@ REGIONS = (
 
 
 def teleconnection(
-    step: float = 10, months: int = 600, seed: int = 0, regions: tuple = REGIONS
+    step: float = 10,
+    months: int = 600,
+    seed: int = 0,
+    regions: tuple = REGIONS,
+    masked: bool = True,
 ) -> tuple[xr.Dataset, pd.DataFrame, xr.DataArray]:
     """The field, the indices, and each true effect by driver and lag.
 
     Everything has memory, seasons and a trend. `iod` follows `enso`, so it is correlated with the
-    rain and drives none of it. The far south is masked.
+    rain and drives none of it. The far south is `masked`.
     """
     random = np.random.default_rng(seed)
     lat, lon = np.arange(step / 2 - 90, 90, step), np.arange(step / 2, 360, step)
@@ -52,7 +56,8 @@ def teleconnection(
         rain[month] += memory * rain[month - 1]
     season = np.outer(np.cos(2 * np.pi * np.arange(months) / 12), np.sin(np.radians(lat)))
     rain += (12 - 3 * season + np.linspace(0, 1, months)[:, None])[..., None]
-    rain[:, lat < -70] = effects.values[:, :, lat < -70] = np.nan
+    if masked:
+        rain[:, lat < -70] = effects.values[:, :, lat < -70] = np.nan
     field = {"rain": (("time", "lat", "lon"), rain, {"units": "mm/day"})}
     return xr.Dataset(field, {"time": time, **coordinates}), indices, effects
 

@@ -14,7 +14,7 @@ from hawk.figures.maps import MASKED, colour_scale, draw_map, map_dimensions, ma
 from hawk.figures.style import GREY, INK, PALETTE, new_figure, short
 from hawk.finding import Finding
 from hawk.methods.series.lagged import lags_in_words
-from hawk.wording import listed
+from hawk.wording import counted, listed
 
 _WIDTH = 10  # inches
 _MOST_MAPS = 12  # in one figure; the NetCDF file holds the rest
@@ -23,14 +23,14 @@ _MOST_MAPS = 12  # in one figure; the NetCDF file holds the rest
 def driver_maps(finding: Finding) -> Figure:
     """One map for each driver, with each cell at its strongest lag."""
     maps, drivers = finding.details, finding.values["drivers"]
-    panels = {
-        f"{short(one['name'], 30)}: {one['cells']:,} significant": maps.sel(driver=one["name"])
+    panels = [
+        (f"{short(one['name'], 24)}: {counted(one['cells'], 'cell')}", maps.sel(driver=one["name"]))
         for one in drivers[:_MOST_MAPS]
-    }
+    ]
     title = f"Where each driver acts on {short(maps.target)}, at its strongest lag"
     if len(panels) < len(drivers):
         title += f" (the widest {len(panels)} of {len(drivers)} drivers)"
-    return _strength_maps(maps, title, [*panels.items()])
+    return _strength_maps(maps, title, panels)
 
 
 def lag_maps(finding: Finding) -> Figure:
@@ -86,7 +86,7 @@ def skill_map(finding: Finding) -> Figure:
     if others:
         title += f", as a mean over {listed(short(name, 20) for name in others)}"
     if gain.isnull().all():
-        return new_figure(_WIDTH, 0.6, f"{title} is not known: there are too few test rows")
+        return new_figure(_WIDTH, 0.6, f"{title} is not known: too few test rows", laid_out=False)
     figure, (axes,) = _page(maps, title, 1, 1)
     scale = colour_scale(gain.clip(min=-1), centred=True)
     draw_map(axes, gain, scale)

@@ -92,9 +92,10 @@ def summary(maps: xr.Dataset, drivers: list[dict[str, Any]], gain: float) -> str
     # Links in a cell are not corrected for the field, so chance alone reverses a few.
     chance = max(5 * maps.attrs["alpha"] * cells, 1)
     if effects := [driver for driver in drivers if driver["cells_reversed"] > chance]:
-        each = (f"{one['name']} in {_share(one['cells_reversed'], cells)}" for one in effects)
+        each = (f"to {one['name']} in {_share(one['cells_reversed'], cells)}" for one in effects)
         sentences.append(
-            f"Within the same {maps.attrs['step']}, {target} itself drives {listed(each, most=6)}."
+            f"The maps leave out links within the same {maps.attrs['step']} that seem to run from "
+            f"{target} {listed(each, most=6)}. A hidden common cause can give the same pattern."
         )
     if np.isfinite(gain):
         sentences.append(
