@@ -16,6 +16,7 @@ from hawk.kernels import neighbours as scan
 from hawk.kernels.jit import inline, kernel
 
 TIE = 1e-15  # distances that differ by less count as equal, as in the tefs package
+Points = tuple[int, int, int]  # start, stop and step
 
 
 class Samples(NamedTuple):
@@ -37,7 +38,7 @@ def arrange(columns: np.ndarray, first_group: int, width: int, neighbours: int) 
 
 
 @kernel
-def with_each_group(terms: np.ndarray, samples: Samples, points: tuple[int, int]) -> None:
+def with_each_group(terms: np.ndarray, samples: Samples, points: Points) -> None:
     """Set g is the shared columns and group g. The set past the last group is the shared alone."""
     exact, coarse, size = samples.exact, samples.coarse, samples.coarse.shape[1]
     rows = np.zeros((3, size), np.int16)
@@ -48,7 +49,7 @@ def with_each_group(terms: np.ndarray, samples: Samples, points: tuple[int, int]
         scan.new_lanes(samples.neighbours),
     )
     measured_for = np.full(size // scan.BLOCK + 1, -1)
-    for point in range(points[0], points[1]):
+    for point in range(points[0], points[1], points[2]):
         for group in range(len(terms)):
             first = samples.first_group + group * samples.width
             last = first + samples.width
@@ -79,7 +80,7 @@ def with_each_group(terms: np.ndarray, samples: Samples, points: tuple[int, int]
 
 
 @kernel
-def without_each_group(terms: np.ndarray, samples: Samples, points: tuple[int, int]) -> None:
+def without_each_group(terms: np.ndarray, samples: Samples, points: Points) -> None:
     """Set g is every column but group g. The set past the last group is every column.
 
     Leaving a group out changes a distance only where that group set it, and then to the runner-up.
@@ -94,7 +95,7 @@ def without_each_group(terms: np.ndarray, samples: Samples, points: tuple[int, i
     )
     tops, seconds, setters = np.empty(size), np.empty(size), np.empty(size, np.int64)
     firsts = range(samples.first_group, len(coarse), samples.width)
-    for point in range(points[0], points[1]):
+    for point in range(points[0], points[1], points[2]):
         low = high = start = point - point % scan.BLOCK
         lanes[:] = bound = scan.EVERYTHING
         while start >= 0:

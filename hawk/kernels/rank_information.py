@@ -10,7 +10,7 @@ from numba import uint64
 
 from hawk.kernels.jit import inline, kernel
 
-_VECTOR_RUN = 64  # windows are multiples of this, so no loop has a slow remainder
+_VECTOR_RUN = 128  # windows are multiples of this, so no loop has a slow remainder
 _MARGIN = 1.06  # of a window over the radius that is expected
 
 Window = tuple[np.uint64, np.uint64]

@@ -147,3 +147,14 @@ def test_the_wrapper_recommends_the_drivers():
         dataset_train=basin(1500), target_column_name=TARGET, max_lag_features=2, surrogates=0
     ).to_dict()
     assert set(found["recommended"]) == {"rainfall", "snow_depth", "air_temperature"}
+
+
+@pytest.mark.parametrize("strength", [0.25, 0.6])
+def test_glancing_at_surrogates_changes_no_p_value(strength, monkeypatch):
+    cause, other, noise = np.random.default_rng(3).normal(size=(3, 3000))
+    table = pd.DataFrame({"x": cause, "other": other, "target": strength * cause + noise})
+    options = {"max_lag_features": 0, "direction": "forward", "alpha": 0.05, "surrogates": 39}
+    glanced = hawk.tefs(dataset_train=table, **options).to_dict()["forward"]
+    monkeypatch.setattr("hawk.methods.tefs.significance._FEWEST_POINTS", 10**9)
+    assert hawk.tefs(dataset_train=table, **options).to_dict()["forward"] == glanced
+    assert glanced["ranking"][0]["name"] == "x"

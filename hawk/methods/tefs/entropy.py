@@ -16,6 +16,7 @@ from hawk.threads import thread_count, thread_map
 # The estimator calls distances equal within 1e-15, which is less than the rounding error of
 # standardising. On values shrunk by a power of two, ties stay ties in any units.
 SHRINK = 2.0**-12
+SURE = 5  # standard errors, which chance exceeds once in three million
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,10 @@ class TransferEntropy:
         """Each candidate's score given the chosen features; NaN where gaps leave too little."""
         return self.gains_of(self.given(chosen), [self.rows_of([one]) for one in candidates])
 
-    def gains_of(self, given: np.ndarray, candidates: Sequence[np.ndarray]) -> np.ndarray:
+    def gains_of(
+        self, given: np.ndarray, candidates: Sequence[np.ndarray], step: int = 1
+    ) -> np.ndarray:
+        """The scores. With a `step`, bounds from above instead, from one point in so many."""
         # Candidates with the same gaps share their samples, and so their distances.
         usable, alike = complete(given), defaultdict(list)
         for position, rows in enumerate(candidates):
@@ -52,27 +56,34 @@ class TransferEntropy:
         scores = np.full(len(candidates), np.nan)
         for positions in alike.values():
             columns = np.vstack([given, *(candidates[position] for position in positions)])
-            information = self._information(kernels.with_each_group, columns, len(given))
-            scores[positions] = information[:-1] - information[-1]
+            terms = self._terms(kernels.with_each_group, columns, len(given), step)
+            gains = terms[:-1] - terms[-1]
+            error = gains.std(axis=1) * np.sqrt((1 - 1 / step) / gains.shape[1])
+            scores[positions] = gains.mean(axis=1) + SURE * error
         return scores
 
     def losses(self, remaining: Sequence[int]) -> np.ndarray:
         """Each feature's score given all the others."""
-        columns = self.given(remaining)
-        information = self._information(kernels.without_each_group, columns, len(self.own))
-        return information[-1] - information[:-1]
+        terms = self._terms(kernels.without_each_group, self.given(remaining), len(self.own))
+        return (terms[-1] - terms[:-1]).mean(axis=1)
 
-    def _information(self, kernel: Callable, columns: np.ndarray, first_group: int) -> np.ndarray:
+    def _terms(
+        self, kernel: Callable, columns: np.ndarray, first_group: int, step: int = 1
+    ) -> np.ndarray:
+        """Sets × points: each point's share of each set's information, up to a constant."""
         width = len(self.feature_lags)
         sets = (len(columns) - first_group) // width + 1
         columns = columns[:, complete(columns)] * SHRINK
         count = columns.shape[1]
         if count < self.fewest_samples:
-            return np.full(sets, np.nan)
+            return np.full((sets, 1), np.nan)
         terms = np.empty((sets, count))
         samples = kernels.arrange(columns, first_group, width, self.neighbours)
         # Points in the middle of the order take longer, so long series are cut finer.
         parts = thread_count() * (1 if count < 2000 else 8)
-        edges = np.linspace(0, count, parts + 1).astype(int).tolist()
-        thread_map(lambda points: kernel(terms, samples, points), pairwise(edges))
-        return terms.mean(axis=1) + np.log(count)
+        edges = [
+            *(step * np.linspace(0, count // step, parts + 1)[:-1].astype(int)).tolist(),
+            count,
+        ]
+        thread_map(lambda ends: kernel(terms, samples, (*ends, step)), pairwise(edges))
+        return terms[:, ::step]

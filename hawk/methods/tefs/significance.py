@@ -8,11 +8,13 @@ import numpy as np
 from hawk.context import Context
 from hawk.methods.series.lagged import complete
 from hawk.methods.series.surrogates import SurrogateTest
+from hawk.methods.tefs.entropy import SURE
 from hawk.methods.tefs.search import Ranking
 
 USUAL_SURROGATES = 199
 _SMALLEST_SHIFT = 0.1  # as a share of the record
 _WORTH_KEEPING = 0.05  # the share of a candidate that its conditions must explain
+_SPREAD, _FEWEST_POINTS = 0.4, 300  # of the points' shares in a score; for a mean of them
 _VALUES_AT_ONCE = 2_000_000
 
 
@@ -45,12 +47,19 @@ def _p_value(
     random = np.random.default_rng([seed, position])
     shares = random.uniform(_SMALLEST_SHIFT, 1 - _SMALLEST_SHIFT, test.count)
     at_once = max(1, _VALUES_AT_ONCE // (len(rivals) * rivals[0].kept.size))
+    fewest = min(rival.rest.shape[1] for rival in rivals)
+    step = int(fewest * min(max(score, 0) / (SURE * _SPREAD), _FEWEST_POINTS**-0.5) ** 2)
 
     def best_scores(numbers: Sequence[int]) -> np.ndarray:
         message = f"TEFS {ranking.direction}: testing feature {position + 1}"
         context.report(numbers[0] / test.count, message)
         shifted = [rival.shifted(shares[number]) for number in numbers for rival in rivals]
-        return np.fmax.reduce(entropy.gains_of(given, shifted).reshape(len(numbers), -1), axis=1)
+        scores = np.full(len(shifted), np.inf)
+        if step > 1:  # a glance at some of the points rules out most surrogates of a strong feature
+            scores = entropy.gains_of(given, shifted, step)
+        close = np.flatnonzero(scores >= score)
+        scores[close] = entropy.gains_of(given, [shifted[one] for one in close])
+        return np.fmax.reduce(scores.reshape(len(numbers), -1), axis=1)
 
     def reaches(numbers: range) -> np.ndarray:
         batches = [numbers[start : start + at_once] for start in range(0, len(numbers), at_once)]
