@@ -117,7 +117,8 @@ def test_delete_leaves_a_finished_job_as_it_is(server):
 def test_a_synchronous_job_ends_with_its_client(server):
     body = execute_xml("probe", wait=True, action="hold", text="left")
     with socket.create_connection(("127.0.0.1", server.port)) as client:
-        client.sendall(b"POST /wps HTTP/1.1\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body))
+        head = b"POST /wps HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: %d\r\n\r\n" % len(body)
+        client.sendall(head + body)
         pid = server.pid_of("left")
     until(lambda: is_gone(pid))
     assert not server.diary("end", "left")
