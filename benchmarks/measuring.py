@@ -1,10 +1,12 @@
 """Timing and tables, shared by the benchmarks."""
 
 import os
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from threadpoolctl import threadpool_limits
 
 
@@ -33,6 +35,39 @@ def cores(count):
             yield
     finally:
         confine(before)
+
+
+@contextmanager
+def peak_memory(processes):
+    """Yields a function for the most megabytes that any of `processes()` has held so far."""
+    peak, over = 0, threading.Event()
+
+    def watch():
+        nonlocal peak
+        while not over.wait(0.05):
+            with suppress(psutil.Error, OSError):
+                peak = max([peak, *(high_water(process.pid) for process in processes())])
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield lambda: peak
+    finally:
+        over.set()
+        watcher.join()
+
+
+def jobs_of(server):
+    """The children of a live server's fork server."""
+    return [one for one in server.descendants() if one.ppid() != server.process.pid]
+
+
+def high_water(pid):
+    """A process's peak of resident memory in megabytes. Unlike getrusage's, it is not inherited."""
+    fields = dict(
+        line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
+    )
+    return int(fields.get("VmHWM", "0").split()[0]) // 1024
 
 
 def shared_data():

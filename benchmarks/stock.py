@@ -2,6 +2,7 @@
 
 import io
 from contextlib import redirect_stdout
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
@@ -50,19 +51,21 @@ def tefs_order(table, direction, feature_lags=(0, 1), target_lags=(1,)):
     return order if direction == "forward" else order[::-1]
 
 
-def causal_grid(train, test, parcorr, lag):
+def causal_grid(train, test, parcorr, lag, order=tefs_order):
     """What `causal` computes over its grid with all lags at `lag`, each ranking made once."""
     for max_lag in range(lag + 1):
         pcmci_links(train, parcorr, max_lag)
-    for longest in range(lag + 1):
-        for depth in range(1, lag + 1):
-            feature_lags, target_lags = range(longest + 1), range(1, depth + 1)
-            for direction in ("forward", "backward"):
-                inputs = [("target", one) for one in target_lags]
-                _test_r2(train, test, inputs)
-                for name in tefs_order(train, direction, feature_lags, target_lags):
-                    inputs += [(name, one) for one in feature_lags]
-                    _test_r2(train, test, inputs)
+    for longest, depth in product(range(lag + 1), range(1, lag + 1)):
+        wrapper_curves(train, test, order, range(longest + 1), range(1, depth + 1))
+
+
+def wrapper_curves(train, test, order, feature_lags=(0, 1), target_lags=(1,)):
+    for direction in ("forward", "backward"):
+        inputs = [("target", one) for one in target_lags]
+        _test_r2(train, test, inputs)
+        for name in order(train, direction, feature_lags, target_lags):
+            inputs += [(name, one) for one in feature_lags]
+            _test_r2(train, test, inputs)
 
 
 def _test_r2(train, test, inputs):
@@ -74,7 +77,7 @@ def _test_r2(train, test, inputs):
     return LinearRegression().fit(*samples(train)).score(*samples(test))
 
 
-def tefs_order_on_trees(table, direction):
+def tefs_order_on_trees(*arguments):
     """The tefs package with its loop over points replaced by whole-array calls to SciPy's trees."""
 
     def information(x, y, k, _method):
@@ -87,4 +90,4 @@ def tefs_order_on_trees(table, direction):
         return digamma(k) + np.log(len(x)) - digamma(counts).sum(axis=0).mean()
 
     with patch("tefs.estimation.estimate_mi", information):
-        return tefs_order(table, direction)
+        return tefs_order(*arguments)
