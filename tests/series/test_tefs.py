@@ -149,6 +149,12 @@ def test_the_wrapper_recommends_the_drivers():
     assert set(found["recommended"]) == {"rainfall", "snow_depth", "air_temperature"}
 
 
+def test_the_wrapper_adds_no_feature_for_a_negligible_gain():
+    main, slight, noise = np.random.default_rng(0).normal(size=(3, 600))
+    table = pd.DataFrame({"x": main, "slight": slight, "target": main + (slight + noise) / 100})
+    assert hawk.tefs_wrapper(dataset_train=table, surrogates=0).to_dict()["recommended"] == ["x"]
+
+
 @pytest.mark.parametrize("strength", [0.25, 0.6])
 def test_glancing_at_surrogates_changes_no_p_value(strength, monkeypatch):
     cause, other, noise = np.random.default_rng(3).normal(size=(3, 3000))

@@ -11,6 +11,7 @@ from hawk.methods.series.regression import nested_r2
 from hawk.methods.tefs.search import Ranking
 
 _FOLDS = 5
+_NEGLIGIBLE = 0.001  # in R²
 
 
 @dataclass(frozen=True)
@@ -64,4 +65,4 @@ def _smallest_good_size(folds: np.ndarray) -> int:
     """The fewest features that score within one standard error of the best, fold for fold."""
     shortfall = folds[:, [np.nanargmax(folds.mean(axis=0))]] - folds
     error = shortfall.std(axis=0, ddof=1) / np.sqrt(len(folds))
-    return int(np.argmax(shortfall.mean(axis=0) <= error + 1e-9))
+    return int(np.argmax(shortfall.mean(axis=0) <= np.maximum(error, _NEGLIGIBLE)))
