@@ -7,6 +7,7 @@ import multiprocessing
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain, starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +19,7 @@ from tigramite.pcmci import PCMCI
 
 import hawk
 from benchmarks.measuring import cores, print_table, seconds, shared_data
-from hawk.examples.teleconnection import REGIONS, teleconnection
+from hawk.examples.teleconnection import REGIONS, showers, teleconnection
 
 SAMPLE = 40  # cells for the loops
 STEPS = (4, 2, 1)  # degrees
@@ -121,6 +122,21 @@ def false_discoveries(title, regions, smoothing, runs=100):
     return title, runs, shown, f"{false:.1%} ± {error:.1%}", f"{uncorrected:.0%}"
 
 
+def rainy(wet, runs=100):
+    """Unrelated fields with heavy tails, so that any finding is false."""
+    found = [rain_map(showers(wet, 648, seed=seed), alpha=0.05).get("maps") for seed in range(runs)]
+    false = np.array([maps.significant.any() for maps in found])
+    uncorrected = np.mean([(maps.p_value < 0.05).any() for maps in found])
+    rate = f"{false.mean():.1%} ± {false.std() / np.sqrt(runs):.1%}"
+    return (
+        f"No driver, two fields that are {1 - wet:.0%} zeros",
+        runs,
+        "–",
+        rate,
+        f"{uncorrected:.0%}",
+    )
+
+
 def real_files(folder):
     grid = sorted(folder.glob("*_day_HadGEM2-CC_*.nc"))
     cities = folder / "daily_surface_cancities_1990-1993.nc"
@@ -149,7 +165,7 @@ def main():
     cases += [("No driver", (), 0), ("No driver, smooth in space", (), 2)]
     with cores(1):
         headings = ["Field", "Runs", "Links found", "False discovery rate", "Uncorrected"]
-        print_table(headings, (false_discoveries(*case) for case in cases))
+        print_table(headings, chain(starmap(false_discoveries, cases), map(rainy, (0.35, 0.05))))
         if folder := shared_data():
             headings = ["Data", "Target", "Cells", "Significant cells", "Time"]
             print_table(headings, real_files(folder / "cf"))

@@ -62,6 +62,15 @@ def teleconnection(
     return xr.Dataset(field, {"time": time, **coordinates}), indices, effects
 
 
+def showers(wet: float, cells: int, steps: int = 600, seed: int = 0) -> xr.Dataset:
+    """Two unrelated fields, `rain` and `snow`, that are zero but for a `wet` share of the steps."""
+    random = np.random.default_rng(seed)
+    shape, time = (2, steps, cells), pd.date_range("1971", periods=steps, freq="MS")
+    rain, snow = random.gamma(0.6, size=shape) * (random.random(shape) < wet)
+    fields = {"rain": (("time", "cell"), rain), "snow": (("time", "cell"), snow)}
+    return xr.Dataset(fields, {"time": time})
+
+
 def request(folder: Path) -> dict[str, Any]:
     field, indices, _ = teleconnection(months=360)
     field.to_netcdf(folder / "rain.nc")

@@ -100,7 +100,8 @@ def _strength_maps(
     across = min(across or (2 if len(panels) <= 4 else 3), len(panels))
     figure, grid = _page(maps, title + _beyond_the_map(maps), len(panels), across)
     shown = [_strongest(maps, part) for _, part in panels]
-    scale = colour_scale(np.array([part.strength for part in shown]), centred=True)
+    # Short of the darkest colours, on which hatching cannot be seen.
+    scale = colour_scale(1.25 * np.array([part.strength for part in shown]), centred=True)
     for axes, (name, _), part in zip(grid, panels, shown, strict=True):
         draw_map(axes, part.strength, scale, part.significant)
         axes.set_title(textwrap.fill(name, 120 // across), size=9, pad=3)

@@ -55,7 +55,9 @@ def draw_map(
     is_marked = np.zeros(values.shape, bool) if marked is None else _cells(marked)[2] > 0
     colours = {"cmap": scale.cmap, "norm": scale.norm}
     if values.ndim == 2:
-        mesh = axes.pcolormesh(x, y, values, shading="nearest", rasterized=True, **colours)  # type: ignore[arg-type]
+        # A single row has no neighbours to give it a height.
+        edges = (x, y) if len(values) > 1 else (np.arange(x.size + 1) - 0.5, [-0.5, 0.5])
+        mesh = axes.pcolormesh(*edges, values, rasterized=True, **colours)  # type: ignore[arg-type]
         _hatch(axes, np.asarray(mesh.get_coordinates()), is_marked)
     else:
         size = np.clip(8000 / len(x), 2, 60)

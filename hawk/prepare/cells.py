@@ -79,6 +79,12 @@ class Field:
     def varying(self) -> np.ndarray:
         return np.flatnonzero(np.any([own.stored.varies[own.places] for own in self.trains], 0))
 
+    def sample(self, recipe: Recipe) -> tuple[np.ndarray, np.ndarray]:
+        """The training and test rows of a few cells that vary."""
+        cells = self.varying()
+        places = np.unique(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int))
+        return self.read(cells[places]).joined(recipe)[:2]
+
     def read(self, cells: np.ndarray) -> Cells:
         trains, tests = (
             [
@@ -169,8 +175,5 @@ def _with_sample_cells(
     """The single series first, and then a few cells, which may show a cycle that those lack."""
     places = [data.train.names.index(name) for name in series]
     parts = [(data.train.values[:, places], data.test.values[:, places])]
-    for field in fields:
-        if len(cells := field.varying()):
-            sample = cells[np.unique(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int))]
-            parts.append(field.read(sample).joined(recipe)[:2])
+    parts += [field.sample(recipe) for field in fields if len(field.varying())]
     return clean_columns(recipe, *(np.hstack(rows) for rows in zip(*parts, strict=True)))

@@ -109,6 +109,7 @@ def test_any_shape_of_field_is_mapped_and_drawn(shape):
     assert result.get("maps").r2.dims == tuple(d for d in SHAPES[shape].rain.dims if d != "time")
     assert result.to_dict()["drivers"][0]["name"].startswith("_El Niño")
     assert "_El Niño $3.4$" in result.get("plot_leading").legends[0].texts[0].get_text()
+    assert result.get("plot_drivers").axes[0].dataLim.height > 0.5
     for figure in FIGURES:
         assert result.to_bytes(figure).startswith(b"\x89PNG")
 

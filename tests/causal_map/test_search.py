@@ -10,7 +10,7 @@ import xarray as xr
 import hawk
 from hawk import api
 from hawk.context import Context
-from hawk.examples.teleconnection import teleconnection
+from hawk.examples.teleconnection import showers, teleconnection
 from hawk.methods.causal_map import process
 from hawk.methods.causal_map.discoveries import discoveries
 
@@ -114,6 +114,23 @@ def test_a_field_without_drivers_shows_none_though_many_cells_pass_alpha():
     maps = hawk.causal_map(dataset_train=[field, indices], target_column_name="rain").get("maps")
     assert (maps.p_value < 0.01).sum() > 50
     assert not maps.significant.any()
+
+
+@pytest.mark.parametrize("wet", [0.35, 0.05])
+def test_storms_that_coincide_by_chance_are_no_link(wet):
+    maps = hawk.causal_map(dataset_train=showers(wet, 2000), target_column_name="rain").get("maps")
+    assert discoveries(maps.p_value[0].to_numpy(), 0.01).any()
+    assert not maps.significant.any()
+
+
+def test_a_true_link_between_rainy_series_is_still_found():
+    data = showers(0.35, 200)
+    data["rain"] += 0.6 * data.snow.shift(time=1)
+    result = hawk.causal_map(dataset_train=data, target_column_name="rain")
+    assert result.to_dict()["drivers"][0]["share"] > 0.9
+    assert not result.to_dict()["warnings"]
+    ranked = hawk.causal_map(dataset_train=data, target_column_name="rain", test="RobustParCorr")
+    assert "often has the same value" in ranked.to_dict()["warnings"][0]
 
 
 def test_a_strong_driver_buys_no_cells_for_an_idle_one():

@@ -4,12 +4,13 @@ from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
 from hawk.context import Context
 from hawk.kernels import cell_search as kinds
 from hawk.kernels.cell_search import search_cells
 from hawk.kernels.cell_skill import held_out_skill
+from hawk.kernels.cell_weight import effective_samples
 from hawk.methods.pcmci.samples import Samples
 from hawk.methods.pcmci.search import Settings, search
 from hawk.methods.series.lagged import FEWEST_SAMPLES
@@ -42,6 +43,7 @@ class Links:
 
     strength: np.ndarray
     p_value: np.ndarray
+    p_value_robust: np.ndarray
     kind: np.ndarray
     skill: np.ndarray  # cells × 2: the test R² from the target's past, and with its drivers
     coded: np.ndarray  # counts of values that were codes for missing ones
@@ -78,13 +80,28 @@ def _block(chunk: Chunk, cells: slice) -> Links:
     # A link that leaves the target is no evidence of a driver.
     strength[kind == kinds.REVERSED], p_value[kind == kinds.REVERSED] = 0, 1
     strength[~usable] = p_value[~usable] = np.nan
+    robust = p_value
+    if settings.test == "ParCorr":
+        samples = effective_samples(train, wanted, target, settings.max_lag + 1)
+        robust = np.maximum(p_value, _self_normalised(strength, samples))
 
     inputs = np.zeros((*usable.shape, max(settings.max_lag, 1) + 1), bool)
     inputs[:, :, : settings.max_lag + 1] = (kind != kinds.NONE) & (kind != kinds.REVERSED)
     inputs[:, target, 1] = True
     skill = held_out_skill(train, shared.train.wanted, test, shared.test.wanted, target, inputs)
     skill[~usable[:, target]] = np.nan
-    return Links(strength.astype("f4"), p_value, kind, skill.astype("f4"), np.array([coded]))
+    return Links(
+        strength.astype("f4"), p_value, robust, kind, skill.astype("f4"), np.array([coded])
+    )
+
+
+def _self_normalised(strength: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """A p-value that holds in the far tail, which the correction for a field reads.
+
+    Student's does not: among thousands of cells, two rainy series share a storm by chance in many.
+    """
+    # A true link between normal series lowers `samples` by this factor.
+    return 2 * ndtr(-np.abs(strength) * np.sqrt(samples * (1 + 2 * strength**2)))
 
 
 def _series(chunk: Chunk, cells: slice) -> tuple[np.ndarray, np.ndarray, int]:

@@ -12,7 +12,7 @@ from hawk.methods.causal_map.discoveries import discoveries
 from hawk.prepare.cells import MapData
 
 NAMES = {"driver", "lag", "strength", "p_value", "significant", "link", "leading_driver"}
-NAMES |= {"r2", "r2_baseline", "r2_gain"}
+NAMES |= {"p_value_robust", "r2", "r2_baseline", "r2_gain"}
 LINK_TYPES = ("none", "directed", "undirected", "conflicting", "reversed")
 
 
@@ -20,11 +20,11 @@ def build_maps(
     data: MapData, links: Links, drivers: list[int], alpha: float, test: str
 ) -> xr.Dataset:
     grid, names = data.grid, [data.shared.names[driver] for driver in drivers]
-    strength, p_value, kind = (
+    strength, p_value, robust, kind = (
         np.moveaxis(values[:, drivers], 0, -1)
-        for values in (links.strength, links.p_value, links.kind)
+        for values in (links.strength, links.p_value, links.p_value_robust, links.kind)
     )
-    significant = discoveries(p_value.reshape(-1, len(data.cells)), alpha).reshape(kind.shape)
+    significant = discoveries(robust.reshape(-1, len(data.cells)), alpha).reshape(kind.shape)
     significant &= kind != NONE
     by_driver = np.where(significant, np.abs(strength), -1).max(axis=1)
     leading = np.where(significant.any(axis=(0, 1)), by_driver.argmax(axis=0), -1).astype("i2")
@@ -48,6 +48,7 @@ def build_maps(
         {
             "strength": placed(strength, measure),
             "p_value": placed(p_value, "p-value in the cell, before any correction"),
+            "p_value_robust": placed(robust, "p-value in the cell, allowing for heavy tails"),
             "significant": flags(
                 significant.astype("i1"),
                 f"significant at a false discovery rate of {alpha:g}",
