@@ -10,6 +10,7 @@ from hawk.declaration import Output, Process
 from hawk.jobs.queue import Queue
 from hawk.jobs.refusals import megabytes
 from hawk.jobs.table import Job
+from hawk.options.series import SeriesOptions
 from hawk.web.calls import calls, local_paths
 from hawk.web.form import fields
 from hawk.wording import duration
@@ -39,7 +40,7 @@ def page(
     template = templates("hawk.web").get_template("page.html")
     html = template.render(
         content,
-        processes=catalogue.processes(),
+        processes=sorted(catalogue.processes(), key=_is_not_about_series),
         process=process,
         missing=missing,
         file_bytes=queue.settings.file_bytes,
@@ -49,6 +50,11 @@ def page(
     )
     headers = {"Content-Security-Policy": _POLICY}
     return Response(html, 404 if missing else 200, headers, mimetype="text/html")
+
+
+def _is_not_about_series(process: Process) -> bool:
+    """Most visitors bring time series, so those questions are listed first."""
+    return not issubclass(process.options, SeriesOptions)
 
 
 def _downloads(files: dict[Output, Path]) -> dict[str, list[list[Output]]]:

@@ -81,7 +81,8 @@ class WebPage:
         try:
             job = self._queue.wait(errand, hung_up)
         except Busy:  # its advice is for WPS clients
-            raise Busy("The server is busy. Try again in a few minutes.") from None
+            reason = self._queue.health()["reason"] or "The server is busy."
+            raise Busy(f"{reason} Try again in a few minutes.") from None
         if not job.finished:
             raise Busy("The server is stopping. Try again when it is back.")
         if job.state == "failed":

@@ -12,7 +12,10 @@ from hawk.declaration import PROVENANCE, Process
 from hawk.options.base import Options
 from hawk.options.files import File
 
-_LIBRARIES = ("tigramite", "tefs", "numpy", "scipy", "numba", "scikit-learn", "xarray", "jax")
+_LIBRARIES = (
+    *("tigramite", "tefs", "numpy", "scipy", "numba", "scikit-learn", "pandas", "xarray"),
+    *("jax", "optax", "numpyro"),
+)
 
 
 def provenance(options: Options) -> dict[str, Any]:

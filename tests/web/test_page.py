@@ -10,7 +10,8 @@ from selenium.webdriver import ActionChains, Keys
 
 from hawk import catalogue
 from hawk.examples import basin
-from tests.live import until
+from tests.cluster.live_dask import Dask, probing
+from tests.live import Server, until
 from tests.web.browser import Page
 from tests.web.proxy import proxied
 
@@ -38,6 +39,8 @@ def hold(page, text):
 def test_two_files_give_an_answer_to_read_download_copy_and_share(page, server, files):
     page.open()
     assert not page.one("#field-alpha").is_displayed()
+    questions = [link.get_attribute("search") for link in page.all("nav a")]
+    assert questions.index("?process=pcmci") < questions.index("?process=abstraction")
     page.script(DROP, page.one(".drop"), files[0].name, files[0].read_text())
     page.add("dataset_test", files[1])
     page.menu(TARGET).select_by_visible_text("river_flow")
@@ -189,6 +192,20 @@ def test_every_process_has_its_form_and_an_example_that_the_queue_accepts(proces
     assert job["process"] == process.identifier
     assert job["state"] == "succeeded" or job["message"] == "The job was cancelled."
     assert page.overflow() == 0
+
+
+def test_while_no_job_can_start_the_form_says_why(driver, files, tmp_path):
+    with Dask(tmp_path) as absent:
+        server = Server(tmp_path, environment=probing(tmp_path, "pcmci"), scheduler=absent.address)
+        try:
+            page = Page(driver, server.start(ready=False).root).open("?process=pcmci")
+            until(lambda: "unreachable" in server.health()["reason"])
+            page.add("dataset_train", files[0])
+            until(lambda: "scheduler is unreachable" in page.text(".reading"))
+            page.click("#start")
+            until(lambda: "scheduler is unreachable" in page.text("#status"))
+        finally:
+            server.stop()
 
 
 def test_the_keyboard_alone_is_enough(page, files):

@@ -2,7 +2,7 @@
 
 import { controlOf, element, find, findAll, showError } from "./dom.js";
 import { filesOf } from "./files.js";
-import { ask } from "./server.js";
+import { ask, obstacle } from "./server.js";
 
 export const SOURCE = "dataset_train";
 const MOST_PICKS = 300;
@@ -21,6 +21,9 @@ export async function offerColumns() {
     const note = element("p", { className: "hint reading" }, "Reading the names in your files…");
     controlOf(field).after(note);
     return note;
+  });
+  obstacle(signal).then((reason) => {
+    for (const note of reason ? notes : []) note.textContent = `${reason} You can type the name.`;
   });
   try {
     const address = `web/columns/${find("form").dataset.process}`;

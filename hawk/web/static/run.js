@@ -3,7 +3,7 @@
 import { showAnswer } from "./answer.js";
 import { clearErrors, fill, find, findAll, showError } from "./dom.js";
 import { appendFiles, setFiles, snapshot } from "./files.js";
-import { ask, Refusal } from "./server.js";
+import { ask, obstacle, Refusal } from "./server.js";
 
 export const filesByJob = new Map();
 let activity = new AbortController();
@@ -15,7 +15,7 @@ export const resume = (id) => act((signal) => follow(id, signal));
 
 export const runExample = () =>
   act(async (signal) => {
-    const { reason } = await ask("GET", "health", { signal }).catch(() => ({}));
+    const reason = await obstacle(signal);
     signal.throwIfAborted();
     progress(reason ?? "Making the example…");
     const address = `web/example/${find("form").dataset.process}`;

@@ -31,3 +31,9 @@ export function ask(method, address, { body, signal, onUpload, type = "json" } =
     request.send(body);
   });
 }
+
+/** Why no job can start just now, if that is so. */
+export async function obstacle(signal) {
+  const { reason } = await ask("GET", "health", { signal }).catch(() => ({}));
+  return reason;
+}
