@@ -15,7 +15,10 @@ from hawk.wording import counted, listed
 
 
 def prepare_series(options: SeriesOptions) -> Prepared:
-    data = read_datasets(options)
+    return prepare_datasets(read_datasets(options), options)
+
+
+def prepare_datasets(data: Datasets, options: SeriesOptions) -> Prepared:
     train = data.train
     columns = clean_columns(recipe_for(data, options), train.values, data.test.values)
     set_aside(data, columns.flaws)
