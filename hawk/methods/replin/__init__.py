@@ -1,0 +1,1 @@
+"""Representations that keep predicting under interventions (Sreekumar and Boddeti 2025)."""
