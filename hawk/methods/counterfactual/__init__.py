@@ -1,0 +1,1 @@
+"""What one case would have been under an intervention, and the average effect."""

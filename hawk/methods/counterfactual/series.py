@@ -1,0 +1,146 @@
+"""A study of time series, whose mechanisms may reach back in time."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from hawk.context import Context
+from hawk.errors import InputError
+from hawk.methods.counterfactual.fitting import MOST_ROWS, Fit, Rows, levels_of
+from hawk.methods.counterfactual.links import StatedLinks
+from hawk.methods.counterfactual.model import Values
+from hawk.methods.counterfactual.study import Period, Study, Timeline
+from hawk.methods.graphs import causal_order
+from hawk.options.counterfactual import SERIES_OPTIONS, CounterfactualOptions
+from hawk.options.series import SeriesOptions
+from hawk.prepare.datasets import read_datasets, read_pieces
+from hawk.prepare.frequency import Axis
+from hawk.prepare.piece import Piece, Wish
+from hawk.prepare.prepared import Prepared
+from hawk.prepare.series import prepare_datasets
+from hawk.prepare.split import regular_grid
+
+
+def _series_options(options: CounterfactualOptions, **more: object) -> SeriesOptions:
+    shared = ("dataset_train", "dataset_test", "test_fraction", *SERIES_OPTIONS)
+    return SeriesOptions.parse({name: getattr(options, name) for name in shared} | more)
+
+
+def _pieces(options: CounterfactualOptions, links: StatedLinks) -> list[Piece]:
+    selection = _series_options(options).selection
+    wish = Wish(links.words, True, selection, options.time_column, options.missing_value)
+    return read_pieces(options.dataset_train, wish)
+
+
+def kind_of_rows(options: CounterfactualOptions, links: StatedLinks) -> tuple[bool, bool]:
+    """Whether to take the rows as a time series, and whether they have dates."""
+    is_called_for = links.has_lags or options.time_column is not None or bool(options.select)
+    if options.rows == "samples":
+        if is_called_for:
+            raise InputError(
+                "Lags, time_column and select need a time series, but rows is samples. Leave out "
+                "one or the other.",
+                "rows",
+            )
+        return False, False
+    if is_called_for or options.rows == "series":
+        return True, True
+    with suppress(InputError):  # such as the repeated dates of a survey
+        pieces = _pieces(options, links)
+        has_text = any(
+            Wish(links.words).among(list(piece.set_aside), piece.stem) for piece in pieces
+        )
+        is_dated = all(piece.axis.frequency.is_dated for piece in pieces)
+        return is_dated and not (options.evidence or options.hidden or has_text), is_dated
+    return False, False
+
+
+def series_study(options: CounterfactualOptions, links: StatedLinks, context: Context) -> Study:
+    if options.evidence:
+        raise InputError(
+            "In a time series the whole test period is the evidence. Leave out evidence, and give "
+            "the period of interest as dataset_test.",
+            "evidence",
+        )
+    if options.hidden:
+        raise InputError(
+            "Hawk cannot tell whether an effect is identifiable in a time series with hidden "
+            "variables. Leave out hidden, or give the lagged values as columns of a table.",
+            "hidden",
+        )
+    pieces = _pieces(options, links)
+    offered = [name for piece in pieces for name in [*piece.offered, *piece.set_aside]]
+    structure = links.structure(list(dict.fromkeys(offered)))
+    names = causal_order(structure.present)
+    wanted = _series_options(options, target_column_name=structure.question.outcome, features=names)
+    datasets = read_datasets(wanted)
+    data = prepare_datasets(datasets, wanted)
+    for column in data.record.set_aside:
+        if column["name"] in names:
+            raise InputError(
+                f"'{column['name']}' cannot be fitted. {column['reason']} Remove it from the graph"
+                f"{', or set anomalies to none' * bool(data.record.removed)}.",
+                "edges",
+            )
+    record = data.record
+    record.set_aside += [{"name": n, "reason": why} for n, why in structure.left_out.items()]
+    parents: dict[str, list[str]] = {name: [] for name in names}
+    lagged = {}
+    for cause, effect, lag in structure.edges:
+        parents[effect].append(f"{cause} (lag {lag})" if lag else cause)
+        lagged[parents[effect][-1]] = cause, lag
+    lagged |= {name: (name, 0) for name in names}
+    train, test = _periods(data, datasets.train.axis, datasets.test.axis, lagged)
+    columns = {label: column[-MOST_ROWS:] for label, column in _columns(train, lagged).items()}
+    if len(train) - train.lead > MOST_ROWS:
+        record.notes.append(f"The model was fitted on the last {MOST_ROWS:,} training steps.")
+    states = {name: () if record.removed else levels_of(columns[name]) for name in names}
+    levels = {label: states[name] for label, (name, _) in lagged.items() if states[name]}
+    fit = Fit(parents, {}, Rows(columns, levels, in_time=True), options, context)
+    study = Study(fit.model, structure.graph, structure.question, record, fit=fit)
+    study.timeline = Timeline(lagged, train, test or train, data.step)
+    if test is None:
+        record.notes.append("With no test period, the storyline covers the training period.")
+    else:
+        study.test = _columns(test, lagged)
+        for name in set(names) & set(levels):
+            is_known = np.isin(test.values[name], levels[name])
+            test.values[name] = np.where(is_known, test.values[name], np.nan)
+    if record.removed:
+        record.notes.append("The storyline has them added back, and so is in the data's own units.")
+    return study
+
+
+def _periods(
+    data: Prepared, train: Axis, test: Axis, lagged: dict[str, tuple[str, int]]
+) -> tuple[Period, Period | None]:
+    lead = max(lag for _, lag in lagged.values())
+    unknown = np.full((lead, len(data.names)), np.nan)
+
+    def period(part: str, axis: Axis, before: np.ndarray) -> Period:
+        own = getattr(data, part)
+        values, baseline = (
+            dict(zip(data.names, np.concatenate(parts).T, strict=True))
+            for parts in ((before, own.values), (np.zeros_like(before), own.baseline))
+        )
+        real = regular_grid(axis, (), 1).rows
+        if axis.frequency.is_dated:
+            # Steps without a row have no baseline, yet a held value needs one.
+            for column in baseline.values():
+                column[lead:] = np.interp(np.arange(len(own.values)), real, column[lead + real])
+        return Period(values, baseline, lead, lead + real, axis)
+
+    first = period("train", train, unknown)
+    if not len(test.steps):
+        return first, None
+    gap = int(test.steps[0] - train.steps[-1]) - 1
+    between = unknown[:gap] if gap >= 0 else unknown
+    before = np.concatenate([unknown, data.train.values, between])
+    return first, period("test", test, before[len(before) - lead :])
+
+
+def _columns(period: Period, lagged: dict[str, tuple[str, int]]) -> Values:
+    return {
+        label: period.values[name][period.lead - lag : len(period) - lag]
+        for label, (name, lag) in lagged.items()
+    }

@@ -1,0 +1,144 @@
+"""The tables and the NetCDF samples of an answer."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hawk.finding import Finding
+from hawk.methods.counterfactual.answer import INTERVAL, WORLDS, Answer, described, has_mean
+from hawk.methods.counterfactual.fitting import complete
+from hawk.methods.counterfactual.model import Continuous, Discrete, Equation, Node, words_of
+from hawk.methods.counterfactual.study import Study
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+_CASES = {"storyline": "time", "rows": "row"}
+_NINETY = np.array([-1.6449, 1.6449])  # a standard normal's central 90%
+
+
+def distributions_table(answer: Answer) -> pd.DataFrame:
+    """The outcome first, then the rest that is set or follows. A state of text is a chance."""
+    rows: list[tuple[Any, ...]] = []
+    for name in dict.fromkeys([answer.study.question.outcome, *answer.affected, *answer.changes]):
+        node = answer.study.model[name]
+        found = {world: described(node, getattr(answer, world)[name]) for world in WORLDS}
+        for state in words_of(node):
+            rows += [(f"{name}: {state}", w, found[w]["probabilities"][state]) for w in WORLDS]
+        for world, own in found.items() if not words_of(node) else ():
+            ends = (own["quantiles"][str(end)] for end in INTERVAL)
+            rows.append((name, world, own["mean"], own["sd"], *ends))
+    columns = ["variable", "world", "mean", "sd", "low", "high"]
+    return pd.DataFrame([dict(zip(columns, row, strict=False)) for row in rows], columns=columns)
+
+
+def effect_table(answer: Answer) -> pd.DataFrame:
+    columns = [
+        "treatment",
+        "control",
+        "treated",
+        "per_unit",
+        "estimate",
+        "low",
+        "high",
+        "unadjusted",
+    ]
+    effect = answer.effect
+    if effect is None:
+        return pd.DataFrame(columns=columns)
+    compared = effect.treated.name, effect.control.text, effect.treated.text, effect.is_per_unit
+    row = (*compared, effect.estimate, effect.low, effect.high, effect.unadjusted)
+    return pd.DataFrame([row], columns=columns)
+
+
+def cases_table(answer: Answer) -> pd.DataFrame:
+    """The outcome of each case. For text, it is the chance of each state."""
+    name = answer.study.question.outcome
+    words = words_of(answer.study.model[name])
+    columns: dict[str, Any] = {_CASES.get(answer.kind, "case"): answer.labels}
+    for world in WORLDS[:2]:
+        draws = getattr(answer, world)[name]
+        columns |= {f"{world}: {word}": (draws == at).mean(1) for at, word in enumerate(words)}
+        if not words:
+            columns[world] = draws[:, 0] + (draws - draws[:, :1]).mean(1)
+    if not words:
+        columns["low"], columns["high"] = np.quantile(answer.counterfactual[name], INTERVAL, axis=1)
+    return pd.DataFrame(columns)
+
+
+def mechanisms_table(study: Study) -> pd.DataFrame:
+    rows = []
+    for name, node in study.model.items():
+        form = study.fit.mechanisms[name].form if study.fit else "given"
+        row = {"variable": name, "parents": ", ".join(node.parents), "form": form}
+        rows.append(row | {"noise": noise_in_words(node)})
+    return pd.DataFrame(rows)
+
+
+def noise_in_words(node: Node) -> str:
+    if isinstance(node, Discrete):
+        return "threshold" if node.is_ordered else "Gumbel-max"
+    return node.noise.name if isinstance(node, Continuous) else "none"
+
+
+def scores_table(study: Study) -> pd.DataFrame:
+    """How well each mechanism foretells its variable from its parents, on the test rows."""
+    scores = []
+    for name, node in study.model.items():
+        if isinstance(node, Equation) or not {name, *node.parents} <= set(study.test):
+            continue
+        rows, kept = complete(study.test, [name, *node.parents])
+        if len(kept) < 2:
+            continue
+        score = {"variable": name, "rows": len(kept), "log_density": node.log_density(rows).mean()}
+        if isinstance(node, Discrete):
+            likeliest = np.array(node.levels)[node.chances(rows, np).argmax(-1)]
+            score["accuracy"] = np.mean(likeliest == rows[name])
+        else:
+            low, high = (node.value(rows, end) for end in node.noise.from_normal(_NINETY, np))
+            score["r2"] = 1 - np.mean((rows[name] - node.value(rows, 0.0)) ** 2) / rows[name].var()
+            score["coverage"] = np.mean((low <= rows[name]) & (rows[name] <= high))
+        scores.append(score)
+    return pd.DataFrame(
+        scores, columns=["variable", "rows", "r2", "accuracy", "coverage", "log_density"]
+    )
+
+
+def samples_dataset(finding: Finding) -> "xr.Dataset":
+    import xarray as xr
+
+    answer: Answer = finding.details
+    case, arrays = _CASES.get(answer.kind, "case"), {}
+    for name, node in answer.study.model.items():
+        attributes: dict[str, Any] = {}
+        if words := words_of(node):
+            meanings = " ".join("_".join(word.split()) for word in words)
+            attributes = {"flag_values": np.array(node.levels), "flag_meanings": meanings}  # type: ignore[union-attr]
+        elif name in finding.data.units and has_mean(node):
+            attributes = {"units": finding.data.units[name]}
+        for world in WORLDS:
+            dimensions, draws = (case, "draw"), getattr(answer, world)[name]
+            if world == "interventional" and answer.kind != "storyline":
+                dimensions, draws = ("interventional_draw",), draws[0]  # type: ignore[assignment]
+            own = attributes | {"long_name": f"{name}, {world}"}
+            arrays[f"{world}_{name}"] = xr.Variable(dimensions, draws, own)
+        if name in answer.noises:
+            own = {"long_name": f"noise of {name}, given the evidence", "units": "1"}
+            arrays[f"noise_{name}"] = xr.Variable((case, "draw"), answer.noises[name], own)
+    for array in arrays.values():
+        array.encoding = {"zlib": True, "complevel": 1, "shuffle": False}
+    title = "Draws with " + ", ".join(map(str, answer.changes.values()))
+    return xr.Dataset(arrays, {case: _coordinate(answer, case)}, {"title": title})
+
+
+def _coordinate(answer: Answer, case: str) -> tuple[str, Any, dict[str, str]]:
+    if answer.study.timeline is None:
+        return case, answer.labels, {"long_name": f"{case}, counted from 0"}
+    axis = answer.study.timeline.test.axis
+    if not axis.frequency.is_dated:
+        return case, axis.steps, {"long_name": "time step"}
+    stamps = axis.frequency.starts(axis.steps)
+    calendar = {"standard": "proleptic_gregorian"}.get(stamps.calendar, stamps.calendar)
+    units = {"units": "seconds since 1970-01-01", "calendar": calendar}
+    return case, stamps.seconds, units | {"standard_name": "time"}
