@@ -14,6 +14,13 @@ from hawk.wording import listed, suggestion
 
 # The name of a variable in the user's data; a form can offer the file's own columns.
 Column = Annotated[str, WithJsonSchema({"type": "string", "column": True})]
+MissingValue = Annotated[
+    float | None,
+    Field(
+        title="Missing code",
+        description="A number that stands for a missing value, beside the usual marks.",
+    ),
+]
 
 
 @dataclass(frozen=True)

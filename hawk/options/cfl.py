@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from hawk import limits
-from hawk.options.base import Column, Options
+from hawk.options.base import Column, MissingValue, Options
 
 MOST_STATES = 30
 
@@ -59,8 +59,4 @@ class CflOptions(Options):
         title="Anomalies",
         description="auto removes cycles and the trend from dated data; none keeps them.",
     )
-    missing_value: float | None = Field(
-        default=None,
-        title="Missing code",
-        description="A number that stands for a missing value, beside the usual marks.",
-    )
+    missing_value: MissingValue = None

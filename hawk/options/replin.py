@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from hawk.options.base import Column, Options
+from hawk.options.base import Column, MissingValue, Options
 
 
 class ReplinOptions(Options):
@@ -43,8 +43,4 @@ class ReplinOptions(Options):
         title="Weight of independence",
         description="How hard RepLIn presses for independence under intervention.",
     )
-    missing_value: float | None = Field(
-        default=None,
-        title="Missing code",
-        description="A number that stands for a missing value, beside the usual marks.",
-    )
+    missing_value: MissingValue = None

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, field_validator
 
 from hawk.errors import InputError
-from hawk.options.base import Column, Options
+from hawk.options.base import Column, MissingValue, Options
 
 
 class SeriesOptions(Options):
@@ -48,11 +48,7 @@ class SeriesOptions(Options):
         title="Months",
         description="Explain the target in these months only. Lags still reach back before them.",
     )
-    missing_value: float | None = Field(
-        default=None,
-        title="Missing code",
-        description="A number that stands for a missing value, beside the usual marks.",
-    )
+    missing_value: MissingValue = None
     engine: Literal["fast", "reference"] = Field(
         default="fast",
         title="Engine",
