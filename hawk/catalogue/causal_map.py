@@ -26,7 +26,7 @@ PROCESS = Process(
             "Drivers",
             "The share and number of the analysed cells in which each driver is significant. "
             "Undetermined cells have only a same-step link whose direction is unknown. In "
-            "reversed cells the target drives the driver, before any correction.",
+            "reversed cells such a link seems to leave the target, before any correction.",
             "finding",
         ),
         Output(
