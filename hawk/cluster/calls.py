@@ -37,8 +37,15 @@ def run_on_cluster(
             call = partial(_run_method, process.method, _portable(options, files))
             return _value(cluster.deliver(_parcel(call, terms, files), context.report))
         cluster.await_workers(context.report)
-        spreader = _Spreader(cluster, terms, context)
-        return resolve_name(process.method)(options, spreader.context)
+        return _run_method(process.method, options, spreading(cluster, context, terms))
+
+
+def spreading(cluster: Cluster, context: Context, terms: Mapping[str, Any]) -> Context:
+    """The same context, with a `spread` that uses the cluster."""
+    spreader = _Spreader(cluster, terms, context)
+    return replace(
+        context, listener=spreader.listen, spread=spreader.spread, workers=spreader.threads()
+    )
 
 
 def answer_call(inputs: Path, outputs: Path, context: Context) -> None:
@@ -56,18 +63,15 @@ class _Spreader:
     def __init__(self, cluster: Cluster, terms: Mapping[str, Any], context: Context) -> None:
         self._cluster, self._terms, self._listener = cluster, terms, context.listener
         self._last = context.start, ""
-        self.context = replace(
-            context, listener=self._listen, spread=self._spread, workers=self._threads()
-        )
 
-    def _listen(self, done: float, message: str) -> None:
+    def listen(self, done: float, message: str) -> None:
         self._last = done, message
         self._listener(done, message)
 
-    def _threads(self) -> int:
+    def threads(self) -> int:
         return max(1, sum(self._cluster.roster.ready.values()))
 
-    def _spread(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    def spread(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         sent: deque[Pending] = deque()
         for item in items:
             parcel = _parcel(partial(_run_chunk, function, item), self._terms, {})
@@ -82,7 +86,7 @@ class _Spreader:
             unfinished = [pending for pending in sent if not pending.done()]
             while sent and sent[0].done():
                 yield _value(self._cluster.reply(sent.popleft()))
-            if len(unfinished) < min(most, _CHUNKS_PER_THREAD * self._threads()):
+            if len(unfinished) < min(most, _CHUNKS_PER_THREAD * self.threads()):
                 return
             self._cluster.wait_briefly(unfinished)
             self._listener(self._last[0], self._cluster.roster.obstacle or self._last[1])

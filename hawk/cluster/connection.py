@@ -11,7 +11,8 @@ from contextlib import suppress
 from threading import Event, Thread
 from typing import Any, Self
 
-from distributed import Client, KilledWorker
+import numpy as np
+from distributed import Client, Future, KilledWorker
 
 from hawk.cluster.address import checked_address
 from hawk.cluster.errors import Lost, Unavailable
@@ -64,11 +65,16 @@ class Cluster:
 
     @property
     def connected(self) -> bool:
-        return self._thread.is_alive() and self._client.status == "running"
+        return not self._closing.is_set() and self._client.status == "running"
 
     def send(self, parcel: Parcel, persistent: bool = False) -> Pending:
         """Start a parcel on its way. If `persistent`, one that fails is tried again too."""
         self._require_connection()
+        # The scheduler passes arrays on without the copies that it makes of bytes.
+        files = {
+            name: np.frombuffer(content, np.uint8) for name, content in parcel["files"].items()
+        }
+        parcel = Parcel(task=parcel["task"], files=files)
         return asyncio.run_coroutine_threadsafe(self._deliver(parcel, persistent), self._loop)
 
     def reply(self, pending: Pending) -> Reply:
@@ -130,11 +136,14 @@ class Cluster:
             self._address, timeout=_CONNECT_SECONDS, asynchronous=True, set_as_default=False
         ) as self._client:
             self._client.subscribe_topic(self._topic, self._note_progress)
-            while self._client.status == "running" and not self._closing.is_set():
-                await self.roster.update(self._client)
-                self._opened.set()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._closing.wait(), _UPDATE_SECONDS)
+            try:
+                while self.connected:
+                    await self.roster.update(self._client)
+                    self._opened.set()
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._closing.wait(), _UPDATE_SECONDS)
+            finally:
+                self._closing.set()
 
     def _note_progress(self, event: tuple[float, Any]) -> None:
         key, percent, message = event[1]
@@ -143,7 +152,7 @@ class Cluster:
 
     async def _deliver(self, parcel: Parcel, persistent: bool) -> Reply:
         for left in reversed(range(_ATTEMPTS)):
-            while not self.roster.ready:
+            while not (self.connected and self.roster.ready):  # the loop's end cancels this
                 await asyncio.sleep(_LOOK_SECONDS)
             reply = await self._attempt(parcel, set(self.roster.ready))
             if reply and not (reply["kind"] == "failure" and persistent and left):
@@ -161,18 +170,21 @@ class Cluster:
         future = self._client.submit(
             operator.call, on_worker("perform"), parcel, self._topic, key=key, workers=workers
         )
-        gathering = asyncio.ensure_future(self._client.gather(future))
+        gathering = asyncio.create_task(_gather(future))
         try:
             # Dask would wait for ever for one of the named workers to come back.
             while not gathering.done() and not workers.isdisjoint(self.roster.ready):
                 await asyncio.wait([gathering], timeout=_UPDATE_SECONDS)
-            reply = gathering.result() if gathering.done() else None
-        except (KilledWorker, futures.CancelledError, asyncio.CancelledError):
-            if not gathering.done():
-                raise
-            reply = None
+            return gathering.result() if gathering.done() else None
         finally:
             gathering.cancel()
             future.release()  # which stops it on its worker
             del self._progress[key]
-        return reply if reply and reply["kind"] != "interrupted" else None
+
+
+async def _gather(future: Future) -> Reply | None:
+    try:
+        reply = await future
+    except (KilledWorker, futures.CancelledError):
+        return None
+    return None if reply["kind"] == "interrupted" else reply

@@ -1,9 +1,9 @@
-"""What travels to a worker and back. Built-in types only, so the scheduler needs no Hawk."""
+"""What travels to a worker and back. None of it is of Hawk's types: the scheduler has no Hawk."""
 
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-Files = dict[str, bytes]  # by name
+Files = dict[str, Any]  # by name: bytes, or an array of them
 
 
 class Parcel(TypedDict):

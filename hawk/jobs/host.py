@@ -51,8 +51,10 @@ def perform(parcel: Parcel, topic: str) -> Reply:
 @cache
 def _engine() -> LocalEngine:
     # Dask gives each task one of the worker's threads, and so one core.
-    threads = {"HAWK_THREADS": os.environ.get("HAWK_THREADS") or "1"}
-    return LocalEngine(modules=["hawk.cluster.calls"], environment=threads)
+    environment = os.environ | {"HAWK_THREADS": os.environ.get("HAWK_THREADS") or "1"}
+    # Dask's nanny sets this for processes that live long. It made a map take half as long again.
+    environment.pop("MALLOC_TRIM_THRESHOLD_", None)
+    return LocalEngine(modules=["hawk.cluster.calls"], environment=environment)
 
 
 class _Unwanted(Event):

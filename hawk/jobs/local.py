@@ -33,12 +33,12 @@ class LocalEngine:
         self,
         on_ready: Callable[[], None] = lambda: None,
         modules: Sequence[str] = (),
-        environment: Mapping[str, str] | None = None,
+        environment: Mapping[str, str] = os.environ,
     ) -> None:
-        """The fork server also loads these `modules`, and adds this `environment` to ours."""
+        """The fork server also loads these `modules`, and runs in this `environment`."""
         self._on_ready, self._modules = on_ready, modules
         # OpenMP's threads hang a forked child.
-        self._environment = {**os.environ, **(environment or {}), "OMP_NUM_THREADS": "1"}
+        self._environment = {**environment, "OMP_NUM_THREADS": "1"}
         self._control: socket.socket | None = None  # set while the fork server is ready
         self._closing = Event()
         self._keeper = Thread(target=self._keep_fork_server, name="hawk-engine", daemon=True)

@@ -48,10 +48,10 @@ class Dask:
             self.kill(process)
         self._held.close()
 
-    def start(self):
+    def start(self, environment=None):
         self._held.close()
         place = ("--protocol", self.protocol, "--host", "127.0.0.1", "--port", str(self.port))
-        self.scheduler = self._run("scheduler", *place, "--dashboard-address", "127.0.0.1:0")
+        self.scheduler = self._run("scheduler", *place, environment=environment)
 
         def listens():
             assert self.scheduler.poll() is None, self.log()
@@ -64,7 +64,7 @@ class Dask:
     def add_worker(self, environment=None, wrapper=()):
         return self._run(
             *("worker", self.address, "--nthreads", "1", "--no-nanny", "--host", "127.0.0.1"),
-            *("--dashboard-address", "127.0.0.1:0", "--local-directory", str(self.folder)),
+            *("--local-directory", str(self.folder)),
             environment=environment,
             wrapper=wrapper,
         )
@@ -87,7 +87,7 @@ class Dask:
     def _run(self, *words, environment=None, wrapper=()):
         with (self.folder / "console.log").open("a") as console:
             process = subprocess.Popen(
-                [*wrapper, *DASK, *words, "--no-dashboard"],
+                [*wrapper, *DASK, *words, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
                 cwd=self.folder,
                 env=self.environment | (environment or {}),
                 stdout=console,

@@ -94,11 +94,14 @@ def test_a_message_holds_no_path_of_the_worker(shared):
     assert job["message"] == "See file-1"
 
 
-def test_limits_hold_on_the_workers_and_waiting_for_one_is_free(shared, serve):
-    server, spy = serve(shared.dask, timelimit="2s", memorylimit="600mb"), shared.server
+def test_the_memory_limit_holds_on_the_worker(shared, serve):
+    heavy = serve(shared.dask, memorylimit="500mb").run(action="allocate", megabytes=500)
+    assert "stopped at its memory limit of 500 MB" in heavy["message"]
+
+
+def test_the_time_limit_holds_on_the_worker_and_waiting_for_one_is_free(shared, serve):
+    server, spy = serve(shared.dask, timelimit="2s"), shared.server
     assert "a job may take 2 seconds" in server.run(action="afford")["message"]
-    heavy = server.run(action="allocate", megabytes=500)
-    assert "stopped at its memory limit of 600 MB" in heavy["message"]
 
     held = [spy.submit(action="hold", text=name) for name in ("left", "right")]
     spy.pid_of("left"), spy.pid_of("right")
