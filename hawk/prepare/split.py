@@ -26,7 +26,7 @@ class Grid:
     def spread(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
         if len(self.rows) == len(self.wanted):
             return np.ascontiguousarray(values, float)
-        spread = np.full((len(self.wanted), values.shape[1]), fill)
+        spread = np.full((len(self.wanted), values.shape[1]), fill, float)
         spread[self.rows] = values
         return spread
 
