@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+from base64 import b64encode
+from pathlib import Path
 
 import pytest
 import xarray as xr
@@ -24,16 +26,24 @@ def request_for_links(shared):
     return basin.request(shared.files)
 
 
-def test_a_job_gives_the_same_files(shared, request_for_links):
-    local, names = hawk.pcmci(**request_for_links), ("result", "links", "graph")
-    values = {
-        name: ComplexDataInput(value.read_text()) if name.startswith("dataset") else value
-        for name, value in request_for_links.items()
-    }
-    job = shared.server.run("pcmci", outputs=[(name, True) for name in names], **values)
+def attached(value):
+    if isinstance(value, Path):
+        return ComplexDataInput(b64encode(value.read_bytes()).decode(), encoding="base64")
+    return [*map(attached, value)] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize(
+    ("process", "example", "table"),
+    [("pcmci", basin, "links"), ("causal_map", teleconnection, "drivers")],
+)
+def test_a_job_gives_the_same_files(shared, process, example, table):
+    values, names = example.request(shared.files), ("result", "report", table, "preview")
+    local = api.run(process, values)
+    inputs = {name: attached(value) for name, value in values.items()}
+    job = shared.server.run(process, outputs=[(name, True) for name in names], **inputs)
     remote = shared.server.output(job).json()
     assert remote | {"provenance": 0} == local.to_dict() | {"provenance": 0}  # it names the files
-    for name in names[1:]:
+    for name in (table, "preview"):
         assert shared.server.output(job, name).content == local.to_bytes(name)
 
 
