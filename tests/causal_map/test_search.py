@@ -123,14 +123,20 @@ def test_storms_that_coincide_by_chance_are_no_link(wet):
     assert not maps.significant.any()
 
 
-def test_a_true_link_between_rainy_series_is_still_found():
+def test_ranks_do_not_link_the_dry_days_of_two_fields():
+    options = {"target_column_name": "rain", "test": "RobustParCorr"}
+    maps = hawk.causal_map(dataset_train=showers(0.35, 300), **options).get("maps")
+    assert (maps.p_value < 0.01).mean() < 0.02
+    assert not maps.significant.any()
+
+
+@pytest.mark.parametrize("test", ["ParCorr", "RobustParCorr"])
+def test_a_true_link_between_rainy_series_is_still_found(test):
     data = showers(0.35, 200)
     data["rain"] += 0.6 * data.snow.shift(time=1)
-    result = hawk.causal_map(dataset_train=data, target_column_name="rain")
+    result = hawk.causal_map(dataset_train=data, target_column_name="rain", test=test)
     assert result.to_dict()["drivers"][0]["share"] > 0.9
     assert not result.to_dict()["warnings"]
-    ranked = hawk.causal_map(dataset_train=data, target_column_name="rain", test="RobustParCorr")
-    assert "often has the same value" in ranked.to_dict()["warnings"][0]
 
 
 def test_a_strong_driver_buys_no_cells_for_an_idle_one():

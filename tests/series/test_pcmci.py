@@ -132,6 +132,24 @@ def test_cmiknn_finds_a_u_shape_on_both_engines_where_parcorr_cannot():
         assert found["selected"] == ["x"]
 
 
+@pytest.mark.parametrize("test", ["RobustParCorr", "CMIknn"])
+def test_rank_tests_link_rainy_series_only_where_they_are_linked(test):
+    def selected(seed):
+        random = np.random.default_rng(seed)
+        chance = 0.3 + 0.25 * np.cos(2 * np.pi * np.arange(600) / 12)
+        idle, cause, own = (random.random((3, 600)) < chance) * random.gamma(0.7, 8, (3, 600))
+        table = pd.DataFrame(
+            {"idle": idle, "cause": cause, "target": own + 2 * np.roll(cause, 1)},
+            pd.date_range("1970", periods=600, freq="MS"),
+        )
+        found = hawk.pcmci(dataset_train=table, test=test, max_lag=1, surrogates=99).to_dict()
+        return found["selected"], [link for link in found["links"] if link["lag"] == 0]
+
+    runs = [selected(seed) for seed in range(8)]
+    assert all("cause" in names for names, _ in runs)
+    assert sum(len(same_step) for _, same_step in runs) <= 1
+
+
 def test_too_few_surrogates_do_not_lose_a_near_deterministic_link():
     table = lagged_cause(200, noise=0.01)
     found = hawk.pcmci(dataset_train=table, test="CMIknn", max_lag=1, surrogates=20).to_dict()

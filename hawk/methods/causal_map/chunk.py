@@ -14,6 +14,7 @@ from hawk.kernels.cell_weight import effective_samples
 from hawk.methods.pcmci.samples import Samples
 from hawk.methods.pcmci.search import Settings, search
 from hawk.methods.series.lagged import FEWEST_SAMPLES
+from hawk.methods.series.ties import untied
 from hawk.prepare.cells import Cells
 from hawk.prepare.columns import Recipe, clean_columns
 from hawk.prepare.prepared import Period, Prepared
@@ -70,13 +71,13 @@ def analyse(chunk: Chunk) -> Links:
 
 def _block(chunk: Chunk, cells: slice) -> Links:
     shared, settings, target = chunk.shared, chunk.settings, chunk.shared.target
-    train, test, coded = _series(chunk, cells)
+    train, test, tested, coded = _series(chunk, cells)
     wanted = Samples(shared.train, settings.max_lag).wanted
     usable = _usable(train, target, wanted)
     if is_compiled(settings):
-        strength, p_value, kind = _all_at_once(chunk, train, usable, wanted)
+        strength, p_value, kind = _all_at_once(chunk, tested, usable, wanted)
     else:
-        strength, p_value, kind = _one_by_one(chunk, train, usable)
+        strength, p_value, kind = _one_by_one(chunk, tested, usable)
     # A link that leaves the target is no evidence of a driver.
     strength[kind == kinds.REVERSED], p_value[kind == kinds.REVERSED] = 0, 1
     strength[~usable] = p_value[~usable] = np.nan
@@ -104,31 +105,38 @@ def _self_normalised(strength: np.ndarray, samples: np.ndarray) -> np.ndarray:
     return 2 * ndtr(-np.abs(strength) * np.sqrt(samples * (1 + 2 * strength**2)))
 
 
-def _series(chunk: Chunk, cells: slice) -> tuple[np.ndarray, np.ndarray, int]:
-    """Cells × variables × times for training and for testing, standardised; NaN if unusable."""
+def _series(chunk: Chunk, cells: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """Cells × variables × times, standardised and NaN if unusable.
+
+    They are the training rows, the test rows, and the training rows as the search is to see them.
+    """
     shared, parts, coded = chunk.shared, [field.part(cells) for field in chunk.fields], 0
-    train, test = (
+    forms = [
         np.repeat(own.T[None], len(parts[0].numbers), axis=0)
-        for own in _standardised(shared.train, shared.test)
-    )
+        for own in _forms(shared.train, shared.test, chunk.settings)
+    ]
     for part in parts:
         *rows, count = part.joined(chunk.recipe)
         columns, coded = clean_columns(chunk.recipe, *rows), coded + count
         kept = np.flatnonzero([not flaw for flaw in columns.flaws])
         for whole, own in zip(
-            (train, test), _standardised(columns.train, columns.test), strict=True
+            forms, _forms(columns.train, columns.test, chunk.settings), strict=True
         ):
             whole[kept, shared.names.index(part.name)] = own.T
-    return train, test, coded
+    return forms[0], forms[1], forms[2 if chunk.settings.on_ranks else 0], coded
 
 
-def _standardised(train: Period, test: Period) -> tuple[np.ndarray, np.ndarray]:
+def _forms(train: Period, test: Period, settings: Settings) -> list[np.ndarray]:
     present = ~np.isnan(train.values)
     count = np.where(present.any(axis=0), present.sum(axis=0), np.nan)
     centre = np.where(present, train.values, 0).sum(axis=0) / count
     centred = train.values - centre
     scale = np.sqrt((np.where(present, centred, 0) ** 2).sum(axis=0) / count)
-    return centred / scale, (test.values - centre) / scale
+    forms = [centred / scale, (test.values - centre) / scale]
+    if settings.on_ranks:
+        scaled = Period(forms[0], train.wanted, train.baseline / scale)
+        forms.append(untied(scaled, settings.seed).values)
+    return forms
 
 
 def _usable(train: np.ndarray, target: int, wanted: np.ndarray) -> np.ndarray:

@@ -25,7 +25,6 @@ from hawk.wording import counted, listed
 MOST_DRIVERS = 60  # a set of variables is one 64-bit number
 MOST_NODES = 3_000  # variables × lags in one covariance matrix
 MOST_TESTS = 40_000_000  # cells × variables × lags
-_MANY_TIES = 0.25  # of a cell's values
 _CHUNK_VALUES = 2_000_000  # of the fields
 _CHUNK_SECONDS = 0.2  # by the least estimate
 
@@ -36,7 +35,6 @@ def run(options: CausalMapOptions, context: Context) -> Finding:
     with open_map(options) as data:
         _check(data, options.max_lag)
         surrogates, warnings = _surrogates(data, options)
-        warnings += _tie_warnings(data, options.test)
         settings = Settings(options.test, options.max_lag, surrogates, options.engine, options.seed)
         links = _links(data, settings, context.part(0.1, 0.95))
     context.report(0.95, "Controlling the false discovery rate")
@@ -121,20 +119,6 @@ def _surrogates(data: MapData, options: CausalMapOptions) -> tuple[SurrogateTest
         f"{cells:,} cells may not reach significance. More surrogates would show it."
     )
     return test, test.warnings(options.surrogates) + [warning] * (least > 1)
-
-
-def _tie_warnings(data: MapData, test: str) -> list[str]:
-    """Once cycle and trend are removed, equal values differ by those alone, and ranks show that."""
-    if test == "ParCorr" or not data.shared.record.removed:
-        return []
-    target = next(own for own in data.fields if own.name == data.shared.names[data.shared.target])
-    values = target.sample(data.recipe)[0]
-    if (values == np.fmin.reduce(values)).mean(axis=0).max() < _MANY_TIES:
-        return []
-    return [
-        f"'{target.name}' often has the same value, as rain has on dry days. If a driver does too, "
-        f"{test} finds false links between their anomalies. Use the ParCorr test for such a driver."
-    ]
 
 
 def _links(data: MapData, settings: Settings, context: Context) -> Links:

@@ -1,7 +1,7 @@
 """Run tigramite's PCMCI+ search, on our tests or on its own."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from hawk.methods.pcmci.parcorr import FastParCorr, FastRobustParCorr
 from hawk.methods.pcmci.samples import Samples, TigramiteNode
 from hawk.methods.series.lagged import FEWEST_SAMPLES, require_samples
 from hawk.methods.series.surrogates import SurrogateTest
+from hawk.methods.series.ties import untied
 from hawk.prepare.prepared import Prepared
 from hawk.threads import thread_count
 
@@ -30,9 +31,15 @@ class Settings:
     seed: int = 0
     forbidden: frozenset[tuple[int, int]] = frozenset()  # (cause, effect)
 
+    @property
+    def on_ranks(self) -> bool:
+        return self.test != "ParCorr"
+
 
 def search(data: Prepared, settings: Settings, context: Context) -> dict[str, np.ndarray]:
     """tigramite's `graph`, `val_matrix` and `p_matrix`."""
+    if settings.on_ranks:
+        data = replace(data, train=untied(data.train, settings.seed))
     samples = Samples(data.train, settings.max_lag)
     usable = len(samples.locate([(data.target, 0)])[0])
     require_samples(data, usable, 2 * FEWEST_SAMPLES, "the longest lag")
