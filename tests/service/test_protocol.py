@@ -248,7 +248,10 @@ def test_any_real_host_name_is_kept_and_nonsense_is_refused(server, valid):
         return valid(server.get(headers=headers, service="WPS", request="GetCapabilities"))
 
     assert "http://hawk_wps:81/wps" in capabilities({"Host": "hawk_wps:81"}).text
-    for name in ("Host", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Forwarded-Prefix"):
+    # waitress 3.1 refuses this one itself, in plain text.
+    refused = server.get(headers={"Host": "<a b>"}, service="WPS", request="GetCapabilities")
+    assert refused.status_code == 400
+    for name in ("X-Forwarded-Host", "X-Forwarded-Proto", "X-Forwarded-Prefix"):
         assert capabilities({name: "<a b>"}).status_code == 400
 
 
