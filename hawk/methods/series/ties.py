@@ -27,7 +27,7 @@ def untied(period: Period, seed: int) -> Period:
         if counts.max() < max(2, _OFTEN * len(times)):
             continue
         # Seeded by the series itself, so that neither its units nor its place change the draw.
-        random = np.random.default_rng([seed, crc32(np.packbits(levels == counts.argmax()))])
+        random = np.random.default_rng([seed, crc32((levels == counts.argmax()).tobytes())])
         drawn = levels + random.random(len(times))
         groups = min(max(len(times) // _SMALLEST_GROUP, 1), _MOST_GROUPS)
         for group in np.array_split(np.argsort(_levels(baseline[times]), kind="stable"), groups):
