@@ -91,7 +91,8 @@ def _density(
         axes.update_datalim([(low, 0), (high, 0)])
         axes.set(ylim=(0, 1.1), ylabel="Probability")
         return
-    heights, edges = np.histogram(draws, np.linspace(*np.quantile(draws, [0.001, 0.999]), bins + 1))
+    start, stop = np.quantile(draws, [0.001, 0.999])
+    heights, edges = np.histogram(draws, bins, (start, stop) if stop > start else (low, high))
     axes.stairs(heights / len(draws) / np.diff(edges), edges, fill=True, color=colour, alpha=0.85)
     axes.set_ylabel("Density")
 

@@ -130,7 +130,9 @@ def _pick_by_guide(
     combination, draw = np.divmod(_resampled(weights, draws, random), len(z))
     picked = z[draw, np.arange(cases)[:, None] * count + combination]
     log_evidence = log_total - np.log(len(z))
-    return _Picked(combination, picked, log_evidence, effective_size, "guide", losses)
+    return _Picked(
+        combination, picked, log_evidence, effective_size.clip(max=draws), "guide", losses
+    )
 
 
 def _normalised(log_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -144,7 +144,8 @@ def _beyond_loose_links(
             raise InputError(
                 f"The link between '{one}' and '{other}' has no direction, and what "
                 f"{listed(question.changed)} does to '{question.outcome}' may depend on it. Direct "
-                f"it by adding '{one}:{other}' or '{other}:{one}' to edges.",
+                f"it by adding '{one}:{other}' or '{other}:{one}' to edges, or remove it from "
+                "links.",
                 "links",
             )
         reason = f"It depends on the link between {one} and {other}, which has no direction."

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 # From the simplest up: the knots of each spline, and whether parents are multiplied in pairs.
-FORMS = {"linear": (0, False), "smooth": (5, False), "smooth with interactions": (9, True)}
+FORMS = {"linear": (0, False), "smooth": (5, False), "flexible": (9, True)}
 _MOST_PAIRED = 6
 _ROWS_PER_TERM = 5
 _LEAST_CELL_ROWS = 8
@@ -27,6 +27,8 @@ class Terms:
     centre: np.ndarray
     spread: np.ndarray
     knots: np.ndarray  # parents × knots, standardised
+    tilts: np.ndarray  # the overall slope of each spline term, which is taken out of it
+    reach: np.ndarray  # the least and the greatest of each parent, standardised
     pairs: tuple[np.ndarray, ...]
     discrete: Levels
     cells: np.ndarray  # cells × discrete parents
@@ -42,12 +44,16 @@ class Terms:
         spread = np.array([rows[name].std() or 1.0 for name in names])
         count, is_paired = FORMS[form]
         shares = np.linspace(0.2, count - 1.2, count) / max(count - 1, 1)
-        knots = np.zeros((len(names), count))
-        for at, name in enumerate(names if count else ()):
-            distinct = np.unique((rows[name] - centre[at]) / spread[at])
-            knots[at] = np.quantile(distinct if len(distinct) > 1 else [-1, 1], shares)
+        knots, tilts, reach = np.zeros((len(names), count)), np.zeros(0), np.zeros((2, 0))
+        if count and names:
+            x = (np.column_stack([rows[name] for name in names]) - centre) / spread
+            distinct = [own if len(own) > 1 else [-1, 1] for own in map(np.unique, x.T)]
+            knots = np.array([np.quantile(own, shares) for own in distinct])
+            tilts = (_splines(x, knots, np) * x[..., None]).mean(0)
+            reach = np.array([x.min(0), x.max(0)])
         pairs = np.triu_indices(len(names) * (is_paired and len(names) <= _MOST_PAIRED), 1)
-        terms = cls(names, centre, spread, knots, pairs, discrete, np.zeros((0, len(discrete))))
+        cells = np.zeros((0, len(discrete)))
+        terms = cls(names, centre, spread, knots, tilts, reach, pairs, discrete, cells)
         if not discrete:
             return terms
         cells, sizes = distinct_rows(np.column_stack([rows[name] for name in discrete]))
@@ -57,8 +63,7 @@ class Terms:
 
     @property
     def shared(self) -> int:
-        splines = len(self.continuous) * max(self.knots.shape[1] - 2, 0)
-        return 1 + len(self.continuous) + splines + len(self.pairs[0])
+        return 1 + len(self.continuous) + self.tilts.size + len(self.pairs[0])
 
     def __call__(self, values: Mapping[str, Any], xp: Any = np) -> Any:
         """The terms along a last axis, those of the cells last."""
@@ -87,17 +92,24 @@ class Terms:
         return inside
 
     def _curves(self, x: Any, xp: Any) -> list[Any]:
-        """Natural cubic splines, which go on as straight lines beyond the data."""
+        """Beyond the data, only the overall line goes on.
+
+        The slope at a spline's end rests on few rows, and could make a series run away.
+        """
         if not self.knots.size:
             return [x]
-        beyond = xp.maximum(x[..., None] - self.knots, 0)
-        cubes = beyond * beyond * beyond
-        ramps = (cubes[..., :-1] - cubes[..., -1:]) / (self.knots[:, -1:] - self.knots[:, :-1])
-        splines = ramps[..., :-1] - ramps[..., -1:]
-        splines = splines.reshape(*x.shape[:-1], self.knots.size - 2 * len(self.knots))
-        # Bounded, or a product could run away in a series that feeds back on itself.
-        bounded = xp.clip(x, -5, 5)
-        return [x, splines, bounded[..., self.pairs[0]] * bounded[..., self.pairs[1]]]
+        inside = xp.clip(x, *self.reach)
+        bends = _splines(inside, self.knots, xp) - inside[..., None] * self.tilts
+        bends = bends.reshape(*x.shape[:-1], self.tilts.size)
+        return [x, bends, inside[..., self.pairs[0]] * inside[..., self.pairs[1]]]
+
+
+def _splines(x: Any, knots: np.ndarray, xp: Any) -> Any:
+    """The curved terms of a natural cubic spline in each parent, along a new last axis."""
+    beyond = xp.maximum(x[..., None] - knots, 0)
+    cubes = beyond * beyond * beyond
+    ramps = (cubes[..., :-1] - cubes[..., -1:]) / (knots[:, -1:] - knots[:, :-1])
+    return ramps[..., :-1] - ramps[..., -1:]
 
 
 def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
