@@ -26,7 +26,8 @@ import json, sys, time, hawk, hawk.api, hawk.methods.counterfactual.process
 started = time.process_time()
 result = hawk.counterfactual(**json.loads(sys.argv[1])).to_dict()
 height, now = result["counterfactual"]["height"], time.process_time()
-print(json.dumps([result["factual"]["sex"]["mean"], height["mean"], height["sd"], now - started, now]))
+male = result["factual"]["sex"]["mean"]
+print(json.dumps([male, height["mean"], height["sd"], now - started, now]))
 """
 
 

@@ -52,8 +52,8 @@ def test_expressions(text, message):
     [
         ({"distribution": "norml"}, "Did you mean 'normal'"),
         (NORMAL | {"std": 1}, "unknown key 'std'. Did you mean 'sd'"),
-        (NORMAL | {"sd": "x"}, "spread that is not above zero"),
-        (NORMAL | {"mean": None}, "needs mean"),
+        (NORMAL | {"mean": 0, "sd": "x"}, "spread that is not above zero"),
+        (NORMAL | {"mean": 5}, "needs sd"),
         (COIN | {"p": 1.5}, "probabilities that are negative or"),
         (COIN | {"states": ["a", 1]}, "2 different states"),
         ({"distribution": "categorical", "probabilities": [0.5, 0.6]}, "do not add up"),
@@ -90,7 +90,7 @@ def test_questions(options, message):
 @pytest.mark.parametrize(
     ("entry", "evidence"),
     [
-        ({"distribution": "uniform", "high": "1 + x"}, "y=3"),
+        ({"distribution": "uniform", "low": 0, "high": "1 + x"}, "y=3"),
         ({"distribution": "lognormal"}, "y=-1"),
         (COIN | {"p": "x"}, ["x=0", "y=1"]),
         ({"equation": "2 * x"}, "y=1"),
@@ -103,7 +103,7 @@ def test_impossible_evidence(entry, evidence):
 
 def test_too_many_hidden_states():
     variables = {f"c{at}": COIN for at in range(40)}
-    model = {"variables": variables | {"y": NORMAL | {"mean": "+".join(variables)}}}
+    model = {"variables": variables | {"y": NORMAL | {"mean": "+".join(variables), "sd": 1}}}
     refused("combinations of hidden states", model=model, evidence="y=3", intervention="c0=1")
 
 

@@ -69,7 +69,7 @@ def test_a_nonlinear_model_against_quadrature_and_again_with_the_same_seed():
 
 
 def test_both_modes_are_found_in_their_true_shares():
-    variables = {"x": NORMAL | {"mean": 0.3}, "y": NORMAL | {"mean": "x^2", "sd": 0.01}}
+    variables = {"x": NORMAL | {"mean": 0.3, "sd": 1}, "y": NORMAL | {"mean": "x^2", "sd": 0.01}}
     result = ask(variables | {"z": {"equation": "x > 0"}}, evidence="y=4", intervention="y=0")
     assert result["factual"]["z"]["mean"] == approx(1 / (1 + np.exp(-1.2)), abs=0.015)
 
@@ -147,7 +147,7 @@ def test_a_binary_outcome_keeps_its_threshold():
     [
         ({"distribution": "uniform", "low": 1, "high": 4}, stats.uniform(1, 3)),
         ({"distribution": "exponential", "mean": 2}, stats.expon(0, 2)),
-        ({"distribution": "lognormal", "log_sd": 0.5}, stats.lognorm(0.5)),
+        ({"distribution": "lognormal", "log_mean": 0, "log_sd": 0.5}, stats.lognorm(0.5)),
         ({"distribution": "laplace", "location": 1, "scale": 2}, stats.laplace(1, 2)),
         ({"distribution": "logistic", "location": 1, "scale": 2}, stats.logistic(1, 2)),
         ({"distribution": "gumbel", "location": 1, "scale": 2}, stats.gumbel_r(1, 2)),

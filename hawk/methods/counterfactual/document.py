@@ -17,7 +17,7 @@ from hawk.wording import listed, suggestion
 MOST_VARIABLES = 200
 MOST_STATES = 30
 _PLACED = {"location": 0, "scale": 1}
-# Each distribution's parameters, with their defaults.
+# Each distribution's parameters, with those of its standard form.
 _PARAMETERS: dict[str, Mapping[str, float | None]] = {
     "normal": {"mean": 0, "sd": 1},
     "lognormal": {"log_mean": 0, "log_sd": 1},
@@ -114,7 +114,9 @@ def _node(
     if kind == "categorical":
         parts = [formula("probabilities", text) for text in entry["probabilities"]]
     else:
-        parts = [formula(key, entry.get(key, usual)) for key, usual in _PARAMETERS[kind].items()]
+        # All or none, so that a forgotten sd does not become 1.
+        own = entry if entry.keys() & _PARAMETERS[kind].keys() else _PARAMETERS[kind]
+        parts = [formula(key, own.get(key)) for key in _PARAMETERS[kind]]
     if not states:
         return _continuous(name, tuple(parents), kind, parts)
     levels = range(len(states)) if words[name] else states

@@ -1,5 +1,7 @@
 """Fit full-covariance Gaussian guides with NumPyro. The only file here that loads JAX."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,22 @@ def _guarded(z: Any) -> Any:
 _guarded.defvjp(lambda z: (z, None), lambda _, slope: (jnp.where(jnp.isfinite(slope), slope, 0),))
 
 
+class _Unnormalised(distributions.Distribution):
+    """The whole model as one site.
+
+    NumPyro adds sites up in an order that varies between runs, which defeats the cache on disk.
+    """
+
+    support = distributions.constraints.real
+
+    def __init__(self, log_density: Callable[[Any], Any], shape: tuple[int, ...]) -> None:
+        super().__init__(event_shape=shape)
+        self._log_density = log_density
+
+    def log_prob(self, value: Any, intermediates: Any = None) -> Any:
+        return self._log_density(value)
+
+
 def fit_guides(
     unknowns: Unknowns, given: Values, starts: Gaussians, steps: int, seed: int
 ) -> tuple[Gaussians, np.ndarray]:
@@ -38,11 +56,13 @@ def fit_guides(
     shape, count = starts.mean.shape, starts.mean[..., 0].size
 
     def model(given: Values, mean: Any, root: Any) -> None:
-        flat = distributions.ImproperUniform(distributions.constraints.real, (), shape)
-        z = _guarded(mean + (root * numpyro.sample("white", flat)[..., None, :]).sum(-1))
-        likelihood = unknowns.log_likelihood(given, z, jnp)
-        likelihood = jnp.where(jnp.isfinite(likelihood), likelihood, _IMPOSSIBLE)
-        numpyro.factor("joint", likelihood.sum() + log_normal_density(z).sum())
+        def log_joint(white: Any) -> Any:
+            z = _guarded(mean + (root * white[..., None, :]).sum(-1))
+            likelihood = unknowns.log_likelihood(given, z, jnp)
+            likelihood = jnp.where(jnp.isfinite(likelihood), likelihood, _IMPOSSIBLE)
+            return likelihood.sum() + log_normal_density(z).sum()
+
+        numpyro.sample("white", _Unnormalised(log_joint, shape))
 
     def guide(*_: Any) -> None:
         centre = numpyro.param("centre", jnp.zeros(shape))
@@ -54,7 +74,8 @@ def fit_guides(
     svi = SVI(model, guide, adam, Trace_ELBO(PARTICLES))
 
     # One compiled function of the evidence, so that the next case finds it in the cache on disk.
-    @jax.jit
+    # Compiling takes longer than running, so it is optimised only lightly.
+    @partial(jax.jit, compiler_options={"xla_backend_optimization_level": 1})
     def fitted(seed: Any, *inputs: Any) -> Any:
         state = svi.init(jax.random.key(seed), *inputs)
         state, losses = jax.lax.scan(lambda now, _: svi.update(now, *inputs), state, length=steps)
