@@ -4,6 +4,7 @@ Each function returns the options, with data in place of files, and the fastest 
 """
 
 from copy import deepcopy
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -50,8 +51,12 @@ def tefs_wrapper(rows, variables):
 def causal_map(rows, variables):
     """The variables are cells."""
     field, indices, _ = teleconnection(10 / variables**0.5, 280 * rows, SEED)
-    request = {"dataset_train": [field, indices.round(4)], "target_column_name": "rain"}
-    return request, None
+
+    def loop():
+        for cell in field.rain.stack(cell=("lat", "lon")).dropna("cell").T:
+            stock.pcmci_links(indices.assign(rain=cell)[: 210 * rows], ParCorr(), 3)
+
+    return {"dataset_train": [field, indices.round(4)], "target_column_name": "rain"}, loop
 
 
 def abstraction(rows, variables):
@@ -74,4 +79,16 @@ def replin(rows, variables):
     return {
         "dataset_train": weather(4000 * rows, 0.05, 16 * variables, SEED).round(4),
         **WEATHER,
+    }, None
+
+
+def counterfactual(rows, variables):
+    """A model is fitted to a chain of variables, and each test row is a case."""
+    table = network(4 * variables, 2000 * rows, 0, SEED).sample(frac=1, random_state=SEED)
+    names = list(table)
+    return {
+        "dataset_train": table.round(4),
+        "edges": [f"{cause}:{effect}" for cause, effect in pairwise(names)],
+        "treatment": names[0],
+        "outcome": names[-1],
     }, None

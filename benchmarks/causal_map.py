@@ -3,10 +3,7 @@
 Times are CPU seconds on one core.
 """
 
-import multiprocessing
-import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +15,14 @@ from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.pcmci import PCMCI
 
 import hawk
-from benchmarks.measuring import cores, print_table, seconds, shared_data
+from benchmarks.measuring import (
+    cores,
+    high_water,
+    in_new_process,
+    print_table,
+    seconds,
+    shared_data,
+)
 from hawk.examples.teleconnection import REGIONS, showers, teleconnection
 
 SAMPLE = 40  # cells for the loops
@@ -38,7 +42,7 @@ def measured(folder):
         result.save(folder, ["result", "maps"])
         spent = time.process_time() - started
         result.save(folder)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = high_water() / 1024
     return result.get("maps").significant, result.to_dict()["cells"]["analysed"], spent, peak
 
 
@@ -69,15 +73,12 @@ def rates(significant, effects):
 
 def globes():
     stock = stock_seconds()
-    # A child of the fork server does not inherit this process's peak of memory.
-    forks = multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload([])
     for step in STEPS:
         field, indices, effects = teleconnection(step, masked=False)
-        with TemporaryDirectory() as folder, ProcessPoolExecutor(1, forks) as pool:
+        with TemporaryDirectory() as folder:
             field.to_netcdf(Path(folder, "rain.nc"))
             indices.to_csv(Path(folder, "indices.csv"))
-            significant, cells, spent, peak = pool.submit(measured, folder).result()
+            significant, cells, spent, peak = in_new_process(measured, folder)
         yield (
             f"{step}°",
             f"{cells:,}",

@@ -3,10 +3,7 @@
 Each run is a new process, so its time includes importing the libraries.
 """
 
-import multiprocessing
-import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score as rand_index
 
 import hawk
-from benchmarks.measuring import print_table
+from benchmarks.measuring import high_water, in_new_process, print_table
 from hawk.examples.bars import CHANCES, visual_bars
 from hawk.examples.pacific import pacific
 
@@ -26,19 +23,16 @@ BARS += ((10, 0.2, 1),)
 
 def measured(options):
     result = hawk.cfl(**options).to_dict()
-    return result, time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return result, time.process_time(), high_water() / 1024
 
 
 def fresh_run(train, test=None, **options):
     """The result, CPU seconds and peak gigabytes."""
-    # A child of the fork server does not inherit this process's peak of memory.
-    forks = multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload([])
-    with TemporaryDirectory() as folder, ProcessPoolExecutor(1, forks) as pool:
+    with TemporaryDirectory() as folder:
         for name, data in (("dataset_train", train), ("dataset_test", test)):
             if data is not None:
                 data.to_netcdf(options.setdefault(name, Path(folder, f"{name}.nc")))
-        return pool.submit(measured, options).result()
+        return in_new_process(measured, options)
 
 
 def span(values, digits):

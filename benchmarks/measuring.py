@@ -1,8 +1,10 @@
 """Timing and tables, shared by the benchmarks."""
 
+import multiprocessing
 import os
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -62,7 +64,13 @@ def jobs_of(server):
     return [one for one in server.descendants() if one.ppid() != server.process.pid]
 
 
-def high_water(pid):
+def in_new_process(function, *arguments):
+    """For a time that includes the imports, or a peak of memory that is the function's own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def high_water(pid="self"):
     """A process's peak of resident memory in megabytes. Unlike getrusage's, it is not inherited."""
     fields = dict(
         line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()

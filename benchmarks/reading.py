@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from benchmarks.measuring import print_table, seconds
 from hawk.options.series import SeriesOptions
 from hawk.prepare.series import prepare_series
 from hawk.read.sources import read_arrays, read_table
@@ -62,19 +63,22 @@ def comparisons(path):
         yield "read as an area mean", lambda: prepare_series(options), lambda: field_mean(path)
 
 
-def main():
+def compared(folder):
     random = np.random.default_rng(0)
-    print("| File | Work | Hawk (s) | pandas or xarray (s) | Ratio |\n|---|---|---|---|---|")
+    table, plain, packed = (Path(folder, name) for name in ("a.csv", "b.nc", "c.nc"))
+    write_table(table, random)
+    write_field(plain, random)
+    write_field(packed, random, zlib=True, complevel=1)
+    for kind, path in (("CSV", table), ("NetCDF", plain), ("NetCDF, compressed", packed)):
+        for work, ours, theirs in comparisons(path):
+            own, peer = best_times(ours, theirs)
+            file = f"{kind}, {path.stat().st_size / 1e6:.0f} MB"
+            yield file, work, seconds(own), seconds(peer), f"{own / peer:.2f}"
+
+
+def main():
     with TemporaryDirectory() as folder:
-        table, plain, packed = (Path(folder, name) for name in ("a.csv", "b.nc", "c.nc"))
-        write_table(table, random)
-        write_field(plain, random)
-        write_field(packed, random, zlib=True, complevel=1)
-        for kind, path in (("CSV", table), ("NetCDF", plain), ("NetCDF, compressed", packed)):
-            for work, ours, theirs in comparisons(path):
-                own, peer = best_times(ours, theirs)
-                file = f"{kind}, {path.stat().st_size / 1e6:.0f} MB"
-                print(f"| {file} | {work} | {own:.2f} | {peer:.2f} | {own / peer:.2f} |")
+        print_table(["File", "Work", "Hawk", "pandas or xarray", "Hawk ÷ that"], compared(folder))
 
 
 if __name__ == "__main__":

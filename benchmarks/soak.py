@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import psutil
 from owslib.wps import ComplexDataInput
 
+from benchmarks.measuring import print_table, timed
 from hawk.examples import basin
 from tests.live import Server, is_gone, job_id, until
 
@@ -48,7 +49,7 @@ class Soak:
         if kind == "killed":
             os.kill(pid, signal.SIGKILL)
         else:
-            self.cancellations.append(timed(lambda: self.cancel(identifier, pid)))
+            self.cancellations.append(timed(lambda: self.cancel(identifier, pid))[1])
         return kind in self.ended(identifier)["message"]
 
     def cancel(self, identifier, pid):
@@ -57,7 +58,7 @@ class Soak:
 
     def ended(self, identifier):
         def finished():
-            self.polls.append(timed(lambda: self.server.get(f"/jobs/{identifier}.xml")))
+            self.polls.append(timed(lambda: self.server.get(f"/jobs/{identifier}.xml"))[1])
             return (job := self.server.job(identifier))["finished"] and job
 
         return until(finished, pause=0.25)
@@ -78,15 +79,9 @@ class Soak:
         )
 
 
-def timed(action):
-    began = time.perf_counter()
-    action()
-    return time.perf_counter() - began
-
-
 def main():
     with TemporaryDirectory() as folder, Server(Path(folder), "beside", retention="5s") as server:
-        overhead = median(timed(lambda: job_id(server.execute(wait=True))) for _ in range(50))
+        overhead = median(timed(lambda: job_id(server.execute(wait=True)))[1] for _ in range(50))
         soak = Soak(server)
         soak.run(range(-SETTLING_JOBS, 0))  # fills the caches and pools
         before, began = soak.footprint(), time.perf_counter()
@@ -102,9 +97,7 @@ def main():
         "From DELETE to the end of the process, slowest": f"{max(soak.cancellations):.2f} s",
         **{name: f"{a} before, {b} after" for name, a, b in zip(names, before, after, strict=True)},
     }
-    print("| Measure | Result |\n|---|---|")
-    for name, result in rows.items():
-        print(f"| {name} | {result} |")
+    print_table(["Measure", "Result"], rows.items())
     if right < JOBS:
         sys.exit("Some jobs were lost, or ended wrongly.")
 
