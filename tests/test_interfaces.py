@@ -82,6 +82,12 @@ def test_bad_input_is_one_message_and_status_2(tmp_path):
     assert (failed.stdout, failed.stderr.count("\n")) == ("", 1)
 
 
+def test_the_finding_prints_on_an_ascii_terminal(tmp_path):
+    request = resolve_name(catalogue.find("counterfactual").example)(tmp_path)
+    ran = CliRunner(charset="ascii").invoke(main, ["run", "counterfactual", *arguments(request)])
+    assert (ran.exit_code, "169.52 ? 0.208" in ran.stdout) == (0, True)
+
+
 @pytest.mark.parametrize(
     "code",
     ["import hawk", "from hawk.cli import main; main(['run', '--help'], standalone_mode=False)"],

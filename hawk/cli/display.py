@@ -1,5 +1,6 @@
 """What `hawk run` shows on a terminal."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,6 +30,8 @@ def progress_bar() -> Iterator[Context]:
 
 
 def print_finding(result: Result, output_dir: Path | None) -> None:
+    # Not every locale has ± and R².
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200  # a pipe has no edge to fold names at

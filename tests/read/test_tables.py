@@ -194,6 +194,8 @@ def test_json(file_of):
     assert read_json(file_of('{"a": "é"}'.encode("utf-8-sig"))) == {"a": "é"}
     with pytest.raises(InputError, match="not valid JSON"):
         read_json(file_of("[" * 100_000))
+    with pytest.raises(InputError, match="'rain' is given twice"):
+        read_json(file_of('{"variables": {"rain": 1, "rain": 2}}'))
 
 
 @given(
