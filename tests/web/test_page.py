@@ -84,8 +84,8 @@ def test_errors_stand_beside_their_fields_and_nothing_is_lost(page, server, file
     page.open("?process=pcmci").click("#start")
     assert page.text("#error-dataset_train") == "Add a file here, or try an example."
     page.type(TARGET, "river_flwo")
+    page.click("#advanced summary")  # a field that is being typed in does not become a menu
     page.add("dataset_train", files[0])
-    page.click("#advanced summary")
     page.type("alpha", "0,05")
     page.type("months", "6, 7 8")
     for name in ("rainfall", "snow_depth"):
