@@ -13,9 +13,9 @@ from threadpoolctl import threadpool_limits
 
 
 def timed(function, repeats=1):
-    """The answer, and the shortest of `repeats` wall-clock times."""
+    """The answer, and the shortest of `repeats` wall-clock times. Long work is repeated less."""
     times = []
-    for _ in range(repeats):
+    while len(times) < repeats and sum(times) < 10:
         started = time.perf_counter()
         answer = function()
         times.append(time.perf_counter() - started)
