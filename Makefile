@@ -21,7 +21,7 @@ install: $(VENV)/.hawk-client ## Install Hawk and the birdy client
 develop: $(VENV)/.hawk-dev ## Install the tools for tests, checks and docs too
 
 demo: install ## Send example data to a server; or your own, with TRAIN= TEST= TARGET=
-	$(BIN)/python docs/demo.py $(if $(TRAIN),--train "$(TRAIN)") $(if $(TEST),--test "$(TEST)") \
+	@$(BIN)/python docs/demo.py $(if $(TRAIN),--train "$(TRAIN)") $(if $(TEST),--test "$(TEST)") \
 		$(if $(TARGET),--target "$(TARGET)")
 
 start: install ## Start the service in the background, on 127.0.0.1:5000
