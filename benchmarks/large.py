@@ -40,8 +40,8 @@ def one_cmiknn_test(rows, surrogates=39):
 
 def main(only=""):
     cases = [
-        series.tefs(4, 50_000),
-        series.tefs(4, 50_000, stock.tefs_order_on_trees, ", against SciPy's trees"),
+        series.tefs(3, 50_000),
+        series.tefs(3, 50_000, stock.tefs_order_on_trees, ", against SciPy's trees"),
         one_cmiknn_test(10_000),
         series.pcmci(100, 5000, 5),
     ]

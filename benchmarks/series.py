@@ -59,10 +59,10 @@ def tefs(features, rows, peer=stock.tefs_order, remark=""):
 def compared(case):
     name, ours, theirs = case
     with cores(1):
-        answer, fast = timed(ours, 4)  # the first loads the kernels
+        answer, fast = timed(ours, 10)  # the first loads the kernels
         expected, slow = timed(theirs)
     with cores(2):
-        both = timed(ours, 3)[1]
+        both = timed(ours, 10)[1]
     same = "yes" if answer == expected else "no"
     return name, seconds(slow), seconds(fast), f"{slow / fast:.0f}×", same, f"{fast / both:.2f}×"
 

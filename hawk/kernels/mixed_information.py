@@ -31,7 +31,7 @@ class Samples(NamedTuple):
 
 
 def arrange(columns: np.ndarray, first_group: int, width: int, neighbours: int) -> Samples:
-    columns = columns[:, np.argsort(columns[1], kind="stable")]
+    columns = columns.take(np.argsort(columns[1], kind="stable"), axis=1)
     exact, table = np.ascontiguousarray(columns.T), digamma(np.arange(columns.shape[1] + 1))
     coarse, level = scan.coarse_copy(columns)
     return Samples(exact, coarse, level, np.sort(columns[0]), table, first_group, width, neighbours)

@@ -15,7 +15,7 @@ from hawk.methods.series.lagged import FEWEST_SAMPLES
 from hawk.methods.series.surrogates import SurrogateTest
 from hawk.threads import thread_count, thread_map
 
-_SURROGATES_AT_ONCE = 16  # their rows stay in the processor's cache
+_SURROGATES_AT_ONCE = 64  # they share the distances in the other columns
 
 
 class FastCMIknn(CMIknn):

@@ -73,7 +73,7 @@ class TransferEntropy:
         """Sets × points: each point's share of each set's information, up to a constant."""
         width = len(self.feature_lags)
         sets = (len(columns) - first_group) // width + 1
-        columns = columns[:, complete(columns)] * SHRINK
+        columns = columns.compress(complete(columns), axis=1) * SHRINK
         count = columns.shape[1]
         if count < self.fewest_samples:
             return np.full((sets, 1), np.nan)
