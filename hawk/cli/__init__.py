@@ -1,8 +1,5 @@
 """The `hawk` command."""
 
-import atexit
-import gc
-
 import click
 
 from hawk import __version__
@@ -16,10 +13,6 @@ from hawk.cli.server import start, status, stop
 @click.version_option(__version__, prog_name="hawk")
 def main() -> None:
     """Find what drives a climate variable."""
-    # Searching the libraries' many objects for garbage, while they load and again at the exit,
-    # would take a third of a small run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
 
 
 for command in (run, example, compile_kernels, start, stop, status):

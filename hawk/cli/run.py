@@ -1,5 +1,7 @@
 """`hawk run PROCESS`: one subcommand for each process, with a flag for each option."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Mapping
 from functools import partial
@@ -52,6 +54,10 @@ class ProcessGroup(click.Group):
 @click.group(cls=ProcessGroup)
 def run() -> None:
     """Run a process on local files."""
+    # Searching the libraries' many objects for garbage, while they load and again at the exit,
+    # would take a third of a small run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def flag(name: str) -> str:
