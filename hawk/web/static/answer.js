@@ -13,7 +13,8 @@ export function showAnswer(page = document) {
   if (frame) {
     // As tall as the report, so that there is one page to scroll.
     const fit = () => {
-      const report = frame.contentDocument.documentElement;
+      const report = frame.contentDocument?.documentElement;
+      if (!report) return; // it is still arriving, and `onload` will come
       const resize = () => (frame.style.height = `${report.offsetHeight + 4}px`);
       new ResizeObserver(resize).observe(report);
     };
