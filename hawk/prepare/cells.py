@@ -124,8 +124,10 @@ def open_map(options: SeriesOptions) -> Iterator[MapData]:
         periods = []
         for period in (columns.train, columns.test):
             values = np.full((len(period.values), len(names)), np.nan)
+            baseline = np.zeros(values.shape)
             values[:, places] = period.values[:, : len(places)]
-            periods.append(replace(period, values=values, baseline=np.zeros(0)))
+            baseline[:, places] = period.baseline[:, : len(places)]
+            periods.append(replace(period, values=values, baseline=baseline))
         step, target = recipe.train.frequency.name, names.index(data.target)
         yield MapData(
             grid,

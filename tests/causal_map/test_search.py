@@ -158,3 +158,15 @@ def test_chunks_carry_their_data_and_give_the_same_maps_on_any_threads(monkeypat
     there = api.run("causal_map", PLANTED, Context(spread=elsewhere, workers=8)).get("maps")
     assert len(parcels) == 3
     xr.testing.assert_identical(here, there)
+
+
+def test_a_single_rainy_series_is_ranked_as_pcmci_ranks_it():
+    data = showers(0.35, 4)
+    first = {name: 0 for name in data.rain.dims if name != "time"}
+    data["snow"] = data.snow.isel(first, drop=True)
+    data["rain"] += data.snow.shift(time=1, fill_value=0)
+    options = {"target_column_name": "rain", "test": "RobustParCorr", "max_lag": 1}
+    maps = hawk.causal_map(dataset_train=data, **options).get("maps")
+    links = hawk.pcmci(dataset_train=data.isel(first, drop=True), **options).get("target_links")
+    expected = links.set_index(["source", "lag"]).strength["snow", 1]
+    assert maps.strength.isel(first).sel(driver="snow", lag=1) == pytest.approx(expected, abs=1e-6)
