@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from hawk.errors import InputError
 from hawk.wording import listed, suggestion
@@ -35,6 +36,17 @@ def match_name(typed: str, known: Sequence[str], role: str, where: str, option: 
         f"Its variables are: {listed(known, most=50) or 'none'}.",
         option,
     )
+
+
+def match_patterns(
+    typed: Sequence[str], known: Sequence[str], role: str, where: str, option: str
+) -> list[str]:
+    """The names that are meant, each once. A word that is no name may be a pattern, as band_*."""
+    names, exact = [], set(known)
+    for word in typed:
+        matches = [word] if word in exact else [name for name in known if fnmatchcase(name, word)]
+        names += matches or [match_name(word, known, role, where, option)]
+    return list(dict.fromkeys(names))
 
 
 def match_edge(typed: str, known: Sequence[str], where: str, option: str) -> tuple[str, str]:

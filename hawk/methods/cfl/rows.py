@@ -1,7 +1,6 @@
 """Which variables and rows there are, and how causes pair up with effects."""
 
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from hawk.errors import InputError
 from hawk.options.cfl import CflOptions
 from hawk.prepare.fields import time_axis
 from hawk.prepare.frequency import Axis
-from hawk.prepare.names import find_name, match_name
+from hawk.prepare.names import find_name, match_name, match_patterns
 from hawk.read.coordinates import is_dated, usual_dimension
 from hawk.wording import counted, listed
 
@@ -42,8 +41,10 @@ def open_sheet(
     dataset: xr.Dataset, option: str, options: CflOptions, like: Sheet | None = None
 ) -> Sheet:
     known = [str(name) for name in dataset.variables if name not in dataset.dims]
-    cause = _names(like.cause if like else options.cause, known, "Cause", option)
-    effect = _names(like.effect if like else options.effect, known, "Effect", option)
+    cause = match_patterns(like.cause if like else options.cause, known, "Cause", option, "cause")
+    effect = match_patterns(
+        like.effect if like else options.effect, known, "Effect", option, "effect"
+    )
     if (both := [name for name in cause if name in effect]) and not options.lag:
         raise InputError(
             f"{listed(both)} cannot be both cause and effect at the same time. "
@@ -68,14 +69,6 @@ def open_sheet(
     return Sheet(
         dataset, option, dimension, cause, effect, experimental, steps, in_time, axis, labels
     )
-
-
-def _names(typed: list[str], known: list[str], role: str, where: str) -> list[str]:
-    names, exact = [], set(known)
-    for word in typed:
-        matches = [word] if word in exact else [name for name in known if fnmatchcase(name, word)]
-        names += matches or [match_name(word, known, role, where, role.lower())]
-    return list(dict.fromkeys(names))
 
 
 def _sample_dimension(dataset: xr.Dataset, names: list[str], option: str) -> str:

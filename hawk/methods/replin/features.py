@@ -1,7 +1,6 @@
 """Which variables are the features, and their values as one row for each sample."""
 
 from contextlib import suppress
-from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import xarray as xr
 from hawk import limits
 from hawk.errors import InputError
 from hawk.finding import DataRecord
-from hawk.prepare.names import match_name
+from hawk.prepare.names import match_patterns
 from hawk.read.time_columns import is_row_numbers
 from hawk.wording import counted
 
@@ -20,14 +19,9 @@ def feature_variables(
 ) -> list[str]:
     others = [name for name in map(str, data.data_vars) if name not in taken]
     where = "the training data beside the labels"
-    asked = [
-        name
-        for word in typed
-        for name in [name for name in others if name == word or fnmatchcase(name, word)]
-        or [match_name(word, others, "Feature", where, "features")]
-    ]
+    asked = match_patterns(typed, others, "Feature", where, "features")
     kept = []
-    for name in dict.fromkeys(asked or others):
+    for name in asked or others:
         array, reason = data[name], ""
         if not set(data[taken[-1]].dims) <= set(array.dims):
             reason = "It has no value for each sample."
