@@ -19,14 +19,14 @@ def preload() -> None:
     os.environ["HAWK_THREADS"] = "1"
     for process in processes:
         try:
-            _rehearse(process)
+            rehearse(process)
         except Exception:
             log.exception("%s could not be preloaded", process.identifier)
     resolve_name("hawk.kernels.warm:warm")()
     os.environ["HAWK_THREADS"] = stated
 
 
-def _rehearse(process: Process) -> None:
+def rehearse(process: Process) -> None:
     with TemporaryDirectory(prefix="hawk-") as name:
         values = resolve_name(process.example)(Path(name))
         api.run(process.identifier, values).save(Path(name, "outputs"))
