@@ -18,6 +18,7 @@ import hawk
 from benchmarks.measuring import print_table, shared_data
 from hawk.examples import femur, runoff
 from hawk.examples.basin import basin
+from hawk.examples.seasons import SLOPE, river
 
 PEER = [os.environ.get("HAWK_PEER_PYTHON", sys.executable)]
 # In a new process. The first time leaves out Hawk's own imports, but not those of JAX and NumPyro.
@@ -128,9 +129,16 @@ def coverage(runs=200):
     table = {"edges": ["u:x", "u:y", "x:m", "m:y"], "treatment": "x", "outcome": "y", "draws": 750}
     lags = ["rainfall:river_flow:1", "snow_depth:river_flow:2", "air_temperature:river_flow:1"]
     series = {"edges": [*lags, "river_flow:river_flow:1"], "treatment": "rainfall"}
+    dated = {
+        "edges": ["rain:flow", "dam:flow"],
+        "treatment": "rain",
+        "outcome": "flow",
+        "draws": 900,
+    }
     for label, truth, data, options in (
         ("Measured confounder, 750 rows", 3, confounded, table),
         ("Front door, 750 rows", 3, confounded, table | {"hidden": "u"}),
+        ("Shared season and trend, 900 months", SLOPE, river, dated),
         ("Lasting effect of rain, 540 months", 1 / 0.6, basin, series | {"outcome": "river_flow"}),
     ):
         effects = pd.DataFrame(

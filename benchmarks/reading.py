@@ -1,6 +1,7 @@
 """Reading 100 MB of CSV or NetCDF, beside pandas or xarray alone. CPU seconds, best of three."""
 
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,8 +11,8 @@ import xarray as xr
 
 from benchmarks.measuring import print_table, seconds
 from hawk.options.series import SeriesOptions
+from hawk.prepare.samples import read_samples
 from hawk.prepare.series import prepare_series
-from hawk.read.sources import read_arrays, read_table
 
 
 def best_times(*works):
@@ -50,16 +51,16 @@ def field_mean(path):
 def comparisons(path):
     """What is done, with Hawk's way and the library's."""
     options = SeriesOptions.parse({"dataset_train": path, "anomalies": "none"})
-    files = options.dataset_train
+    read = partial(read_samples, options.dataset_train, "dataset_train", None)
     if path.suffix == ".csv":
-        yield "read", lambda: read_table(files), lambda: pd.read_csv(path)
+        yield "read", read, lambda: pd.read_csv(path)
         yield (
             "read as dated series",
             lambda: prepare_series(options),
             lambda: pd.read_csv(path, parse_dates=["date"]),
         )
     else:
-        yield "read", lambda: read_arrays(files), lambda: xr.load_dataset(path)
+        yield "read", read, lambda: xr.load_dataset(path)
         yield "read as an area mean", lambda: prepare_series(options), lambda: field_mean(path)
 
 

@@ -19,6 +19,10 @@ class DataRecord:
     removed: list[str] = field(default_factory=list)  # such as "seasonal cycle"
     notes: list[str] = field(default_factory=list)  # whole sentences
 
+    def put_aside(self, reasons: dict[str, str]) -> None:
+        """Each reason is a whole sentence, under the name of its variable."""
+        self.set_aside += [{"name": name, "reason": why} for name, why in reasons.items()]
+
 
 @dataclass
 class Finding:

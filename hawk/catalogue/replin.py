@@ -80,7 +80,7 @@ PROCESS = Process(
         "The graph among the labels is right. It is given, not tested.",
         "An intervention sets one label regardless of its causes.",
         "The features show a cause by some route other than its effects.",
-        "Rows are independent samples. For rows in time, give a later period as the test data.",
+        "Rows without a time are independent samples.",
     ),
     citations=("Sreekumar and Boddeti (2025). RepLIn. TMLR. arXiv:2507.05412.",),
 )

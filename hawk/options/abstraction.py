@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from hawk.options.base import Options
+from hawk.options.base import MissingValue, Options
 from hawk.options.files import Document, Source
 
 
@@ -104,3 +104,4 @@ class AbstractionOptions(Options):
         title="Ensemble size",
         description="Gradient learners: random starts, of which the best is kept.",
     )
+    missing_value: MissingValue = None

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from hawk import limits
 from hawk.options.base import Column, MissingValue, Options
+from hawk.options.series import Anomalies
 
 MOST_STATES = 30
 
@@ -54,9 +55,5 @@ class CflOptions(Options):
         title="Estimator",
         description="What predicts the effect from the cause. auto chooses on validation rows.",
     )
-    anomalies: Literal["auto", "none"] = Field(
-        default="auto",
-        title="Anomalies",
-        description="auto removes cycles and the trend from dated data; none keeps them.",
-    )
+    anomalies: Anomalies = "auto"
     missing_value: MissingValue = None

@@ -5,13 +5,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from hawk.errors import InputError
-from hawk.options.base import Column, Options
+from hawk.options.base import Column, MissingValue, Options
 from hawk.options.files import Document, Source
-from hawk.options.series import SeriesOptions
-
-# Handed on to the reader of time series, and so declared there.
-SERIES_OPTIONS = ("time_column", "select", "anomalies", "missing_value")
-_SERIES: dict[str, Any] = SeriesOptions.model_fields
+from hawk.options.series import Anomalies, Selection, TimeColumn
 
 
 class CounterfactualOptions(Options):
@@ -114,10 +110,10 @@ class CounterfactualOptions(Options):
         title="Bootstrap refits",
         description="How often a fitted model is fitted again, for the 95% intervals.",
     )
-    time_column: Column | None = _SERIES["time_column"]
-    select: list[str] = _SERIES["select"]
-    anomalies: Literal["auto", "none"] = _SERIES["anomalies"]
-    missing_value: float | None = _SERIES["missing_value"]
+    time_column: TimeColumn = None
+    select: Selection = Field(default=[])
+    anomalies: Anomalies = "auto"
+    missing_value: MissingValue = None
 
     @model_validator(mode="before")
     @classmethod

@@ -7,6 +7,28 @@ from pydantic import Field, field_validator
 from hawk.errors import InputError
 from hawk.options.base import Column, MissingValue, Options
 
+TimeColumn = Annotated[
+    Column | None,
+    Field(
+        title="Time column",
+        description="The column that holds the time. By default, it is recognised.",
+    ),
+]
+Selection = Annotated[
+    list[str],
+    Field(
+        title="Station, level or point",
+        description="dimension=label, such as location=Halifax or lat=45.5, for NetCDF data.",
+    ),
+]
+Anomalies = Annotated[
+    Literal["auto", "none"],
+    Field(
+        title="Anomalies",
+        description="auto removes the seasonal cycle, daily cycle and trend; none keeps them.",
+    ),
+]
+
 
 class SeriesOptions(Options):
     essential: ClassVar[tuple[str, ...]] = ("dataset_train", "dataset_test", "target_column_name")
@@ -28,21 +50,9 @@ class SeriesOptions(Options):
         title="Significance level",
         description="The accepted chance of a false finding.",
     )
-    time_column: Column | None = Field(
-        default=None,
-        title="Time column",
-        description="The column that holds the time. By default, it is recognised.",
-    )
-    select: list[str] = Field(
-        default=[],
-        title="Station, level or point",
-        description="dimension=label, such as location=Halifax or lat=45.5, for NetCDF data.",
-    )
-    anomalies: Literal["auto", "none"] = Field(
-        default="auto",
-        title="Anomalies",
-        description="auto removes the seasonal cycle, daily cycle and trend; none keeps them.",
-    )
+    time_column: TimeColumn = None
+    select: Selection = Field(default=[])
+    anomalies: Anomalies = "auto"
     months: list[Annotated[int, Field(ge=1, le=12)]] = Field(
         default=[],
         title="Months",

@@ -19,7 +19,7 @@ from hawk.prepare.piece import Piece
 from hawk.prepare.prepared import Prepared
 from hawk.prepare.series import describe, recipe_for, set_aside
 from hawk.prepare.stored import StoredField
-from hawk.read.numbers import mask_coded_cells
+from hawk.read.codes import mask_coded_cells
 from hawk.wording import listed
 
 _SAMPLE = 6  # cells of each field that are searched for a cycle, where there are no dates

@@ -12,11 +12,13 @@ from hawk.options.files import Source
 from hawk.options.series import SeriesOptions
 from hawk.prepare.align import coarsest
 from hawk.prepare.frequency import UNDATED, Axis, Frequency
-from hawk.prepare.join import join, require_same_units, settle_names
+from hawk.prepare.join import join, settle_names
 from hawk.prepare.names import find_name, match_name
+from hawk.prepare.overlap import refuse_shared_rows, refuse_shared_times
 from hawk.prepare.piece import Piece, Wish, table_piece
-from hawk.prepare.split import refuse_shared_rows, refuse_shared_times, training_rows
+from hawk.prepare.split import training_rows
 from hawk.read.sources import Arrays, open_source
+from hawk.read.units import require_same_units
 from hawk.wording import counted, listed, suggestion
 
 
@@ -46,17 +48,19 @@ def read_pieces(sources: Sequence[Source], wish: Wish) -> list[Piece]:
     return pieces
 
 
+def wish_of(options: SeriesOptions, named: Sequence[str], only_named: bool) -> Wish:
+    return Wish(named, only_named, options.selection, options.time_column, options.missing_value)
+
+
 def read_datasets(options: SeriesOptions, scratch: IO[bytes] | None = None) -> Datasets:
     """With a `scratch` file, fields are kept there cell by cell, and their means stand for them."""
-    wish = Wish(
-        [options.target_column_name, *options.features],
-        bool(options.features),
-        options.selection,
-        options.time_column,
-        options.missing_value,
-        scratch,
-    )
-    trains = read_pieces(options.dataset_train, wish)
+    named = [options.target_column_name, *options.features]
+    wish = replace(wish_of(options, named, bool(options.features)), scratch=scratch)
+    return with_test_data(read_pieces(options.dataset_train, wish), wish, options)
+
+
+def with_test_data(trains: list[Piece], wish: Wish, options: SeriesOptions) -> Datasets:
+    """The training files that were read with this `wish`, joined, and their test rows."""
     _refuse_unused(options.selection, trains)
     if options.time_column is not None:
         columns = list(dict.fromkeys(name for piece in trains for name in piece.columns))
@@ -171,7 +175,7 @@ def _frequency(trains: list[Piece], tests: list[Piece]) -> Frequency:
 
 
 def _own_test(train: Piece, test: Piece) -> Piece:
-    require_same_units(train.units, test, train.label)
+    require_same_units(test.units, test.label, train.units, train.label)
     train.notes += test.notes
     values = np.full((len(test.values), len(train.names)), np.nan)
     columns = [train.names.index(name) for name in test.names]

@@ -14,9 +14,9 @@ from hawk.prepare.piece import Piece, Wish, require_few_series
 from hawk.prepare.select import labels_of, selection
 from hawk.prepare.stored import StoredField
 from hawk.read.calendars import DAY, Stamps, from_objects
+from hawk.read.codes import mask_codes
 from hawk.read.content import blaming
 from hawk.read.netcdf import helpers, loaded
-from hawk.read.numbers import mask_codes
 from hawk.read.sources import Arrays
 from hawk.read.table import Table
 from hawk.read.time_columns import find_time

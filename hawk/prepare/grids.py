@@ -21,7 +21,7 @@ def grid_of(dataset: xr.Dataset, name: str, time: str, label: str) -> xr.DataArr
     sizes = {dimension: size for dimension, size in array.sizes.items() if dimension != time}
     count = array.size // array.sizes[time]
     limits.require_at_most(count, MOST_CELLS, f"cells in {label}", "Cut out a region.")
-    grid = xr.DataArray(np.arange(count).reshape(*sizes.values()), dims=list(sizes))
+    grid = xr.DataArray(np.arange(count).reshape(tuple(sizes.values())), dims=list(sizes))
     projection = array.attrs.get("grid_mapping") or array.encoding.get("grid_mapping")
     placing = {projection, *(geographic(dataset, role) for role in _ROLES), *array.coords}
     for own, variable in dataset.variables.items():
@@ -81,7 +81,7 @@ def grid_in_words(grid: xr.DataArray) -> str:
         is_named = not labels[0].lstrip("-")[:1].isdigit()
         span = listed(labels, most=4) if is_named else f"{labels[0]} to {labels[-1]}"
         parts.append(f"{len(labels):,} {dimension} ({span})")
-    return " × ".join(parts)
+    return " × ".join(parts) or "a single value"
 
 
 def _places(wanted: np.ndarray, known: np.ndarray, turns: bool) -> np.ndarray | None:

@@ -1,6 +1,5 @@
 """Several files as one dataset: one for each variable, for each period, or both."""
 
-import re
 from collections import defaultdict
 from itertools import combinations
 
@@ -10,8 +9,9 @@ from hawk import limits
 from hawk.errors import InputError
 from hawk.prepare.align import at_steps, is_finer, resample
 from hawk.prepare.frequency import Axis, Frequency
-from hawk.prepare.names import find_name, folded
+from hawk.prepare.names import folded
 from hawk.prepare.piece import Piece, require_few_series
+from hawk.read.units import require_same_units
 from hawk.wording import counted, listed
 
 
@@ -98,24 +98,10 @@ def _mostly_overlap(one: Piece, other: Piece) -> bool:
 def _units(pieces: list[Piece]) -> dict[str, str]:
     units: dict[str, str] = {}
     for piece in pieces:
-        require_same_units(units, piece, "another file")
-        units |= {name: piece.units[name] for name in piece.names if name in piece.units}
+        own = {name: piece.units[name] for name in piece.names if name in piece.units}
+        require_same_units(own, piece.label, units, "another file")
+        units |= own
     return units
-
-
-def require_same_units(units: dict[str, str], piece: Piece, other: str) -> None:
-    for name in piece.names:
-        known = find_name(name, list(units))
-        if known and name in piece.units and _bare(piece.units[name]) != _bare(units[known]):
-            raise InputError(
-                f"'{name}' is in {piece.units[name]} in {piece.label}, but in {units[known]} in "
-                f"{other}. Convert them to the same units."
-            )
-
-
-def _bare(unit: str) -> str:
-    """The same for mm/day and mm d-1, or for °C and degrees_Celsius."""
-    return re.sub(r"deg(rees?)?|(?<=c)elsius|(?<=k)elvin|(?<=d)ay|[\W_1]", "", unit.lower())
 
 
 def _steps_tell(pieces: list[Piece]) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from hawk import limits
 from hawk.errors import InputError
@@ -13,7 +12,7 @@ from hawk.wording import counted, listed
 
 LEAST_ROWS = 20
 _LONGEST_GAP = 2 * limits.LAG + 1  # no lag reaches across it, so a longer one may be cut to it
-_COPIED_ROWS = 8
+VALIDATION_FRACTION = 0.2
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,20 @@ class Grid:
 
 
 def training_rows(count: int, test_fraction: float) -> int:
-    """How many of the first rows are for training."""
-    return count - round(count * test_fraction)
+    """How many of the rows are for training: at least one."""
+    return max(count - round(count * test_fraction), 1)
+
+
+def hold_out(
+    count: int, fraction: float, seed: int, in_time: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Positions kept and positions held out, each ascending.
+
+    Neighbours in time are alike, so there the last rows are held out, not random ones.
+    """
+    order = np.arange(count) if in_time else np.random.default_rng(seed).permutation(count)
+    kept = training_rows(count, fraction)
+    return np.sort(order[:kept]), np.sort(order[kept:])
 
 
 def regular_grid(axis: Axis, months: Sequence[int], columns: int) -> Grid:
@@ -49,41 +60,14 @@ def regular_grid(axis: Axis, months: Sequence[int], columns: int) -> Grid:
     return Grid(rows, wanted)
 
 
-def require_rows(count: int, where: str, remedy: str = "Give a longer series") -> None:
-    if count < LEAST_ROWS:
+def require_rows(
+    count: int, where: str, remedy: str, least: int = LEAST_ROWS, option: str | None = None
+) -> None:
+    if count < least:
         raise InputError(
             f"There are too few rows to train on: {where} {counted(count, 'row')}, and at least "
-            f"{LEAST_ROWS} are needed. {remedy}."
-        )
-
-
-def refuse_shared_times(train: Axis, test: Axis) -> None:
-    shared = np.intersect1d(train.steps, test.steps, assume_unique=True)
-    if len(shared):
-        raise InputError(
-            f"The training and test data overlap in {counted(len(shared), 'time step')}, "
-            f"{Axis(train.frequency, shared).span}, so the scores would not be held out. Remove "
-            "those rows from one of them, or leave out dataset_test.",
-            "dataset_test",
-        )
-
-
-def refuse_shared_rows(train: np.ndarray, test: np.ndarray) -> None:
-    """With no dates, overlap shows as a run of rows that both have, and that is no mere habit."""
-    if min(len(train), len(test)) < _COPIED_ROWS:
-        return
-    rows = [pd.util.hash_pandas_object(pd.DataFrame(part), index=False) for part in (train, test)]
-    if 10 * rows[0].nunique() < 9 * len(train):
-        return
-    seen = rows[1].isin(rows[0].drop_duplicates(keep=False)).to_numpy()
-    place = pd.Series(rows[0].index, rows[0]).groupby(level=0).first()
-    offsets = place.reindex(rows[1][seen]).to_numpy() - np.flatnonzero(seen)
-    if len(offsets) and (count := np.unique(offsets, return_counts=True)[1].max()) >= _COPIED_ROWS:
-        raise InputError(
-            f"The training and test data overlap: {counted(int(count), 'row')} of the test data "
-            "repeat training rows in the same order, so the scores would not be held out. Remove "
-            "them from one of the two, or leave out dataset_test.",
-            "dataset_test",
+            f"{least} are needed. {remedy}.",
+            option,
         )
 
 

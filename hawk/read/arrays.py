@@ -1,37 +1,67 @@
-"""Whole datasets in memory, for the processes that take samples rather than series."""
+"""Whole datasets in memory, for the processes that take samples rather than series.
+
+Each has `attrs["notes"]`, on how its file was read.
+"""
 
 from collections import Counter
+from collections.abc import Collection
 
+import cftime
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from hawk import limits
 from hawk.errors import InputError
+from hawk.read.codes import codes_between, mask_coded_cells
 from hawk.read.content import blaming
-from hawk.read.netcdf import helpers, loaded, require_loadable
-from hawk.read.table import Table
-from hawk.read.time_columns import find_time
-from hawk.wording import listed
+from hawk.read.netcdf import helpers, loaded_with_range, require_loadable
+from hawk.read.sources import Arrays
+from hawk.read.table import Table, is_unnamed
+from hawk.read.time_columns import Timing, find_time, is_row_numbers
+from hawk.wording import counted, listed
 
 
 def in_memory(
-    dataset: xr.Dataset, label: str, missing_value: float | None, held: int = 0
+    arrays: Arrays, missing_value: float | None, held: int, only_columns: bool
 ) -> xr.Dataset:
     """Everything but the helper variables. `held` is the size of what was loaded before."""
-    dataset = dataset.drop_vars(helpers(dataset))
+    dataset, label = arrays.dataset.drop_vars(helpers(arrays.dataset)), arrays.label
+    notes: list[str] = []
+    if only_columns:
+        dataset = _columns(dataset.squeeze(), label, notes)
     require_loadable(held + dataset.nbytes, label)
     with blaming(label, "NetCDF"):
         variables = {
-            name: (array.dims, _as_text(loaded(array, label, missing_value)), array.attrs)
+            str(name): (array.dims, _values(array, label, missing_value, notes), array.attrs)
             for name, array in dataset.data_vars.items()
         }
-        return xr.Dataset(variables, dataset.coords, dataset.attrs).compute()
+        return xr.Dataset(variables, dataset.coords, {"notes": notes}).compute()
 
 
-def as_table(dataset: xr.Dataset, label: str, stem: str, missing_value: float | None) -> Table:
+def as_dataset(table: Table) -> xr.Dataset:
+    """The columns along one dimension: time, if the table tells it, and else its rows."""
+    frame, timing = _measurements(table), _timing(table)
+    columns = {str(name): column.to_numpy() for name, column in frame.items()}
+    dimension = _unused("time" if timing else "row", columns)
+    if timing and timing.stamps:
+        # Calendar columns stay, for a user who names one. A column of dates is the dimension.
+        if len(timing.columns) == 1 and frame[timing.columns[0]].dtype.kind in "MO":
+            dimension = timing.columns[0]
+        seconds, calendar = timing.stamps.seconds, timing.stamps.calendar
+        columns[dimension] = (
+            seconds.astype("M8[s]")
+            if calendar == "standard"
+            else cftime.num2date(seconds, "seconds since 1970-01-01", calendar)
+        )
+    units = {name: {"units": unit} for name, unit in table.units.items()}
+    variables = {name: (dimension, own, units.get(name)) for name, own in columns.items()}
+    dataset = xr.Dataset(variables, attrs={"notes": table.notes})
+    return dataset.set_coords(timing.columns if timing else [])
+
+
+def _columns(dataset: xr.Dataset, label: str, notes: list[str]) -> xr.Dataset:
     """The variables that have one value for each sample."""
-    dataset = dataset.drop_vars(helpers(dataset)).squeeze()
     along = Counter(array.dims for array in dataset.data_vars.values() if array.ndim == 1)
     if not along:
         raise InputError(
@@ -39,39 +69,62 @@ def as_table(dataset: xr.Dataset, label: str, stem: str, missing_value: float | 
             "Save the variables along a single dimension."
         )
     dims = along.most_common(1)[0][0]
-    names = [name for name in (*dataset.coords, *dataset.data_vars) if dataset[name].dims == dims]
-    names = [n for n in names if n not in dims or dataset[n].dtype.kind not in "iu"]
-    limits.require_table(dataset.sizes[dims[0]], len(names), label)
-    columns = {str(name): _as_text(loaded(dataset[name], label, missing_value)) for name in names}
-    table = Table(pd.DataFrame(columns).replace("", np.nan), label, stem)
-    table.units = {str(n): str(dataset[n].units) for n in names if dataset[n].attrs.get("units")}
-    if others := [name for name in dataset.data_vars if name not in names]:
-        table.notes.append(f"Left out of {label}, for having other dimensions: {listed(others)}.")
-    return table
+    if others := [name for name, array in dataset.data_vars.items() if array.dims != dims]:
+        notes.append(f"Left out of {label}, for having other dimensions: {listed(others)}.")
+    dataset = dataset.drop_vars([n for n, own in dataset.variables.items() if own.dims != dims])
+    limits.require_table(dataset.sizes[dims[0]], len(dataset.data_vars), label)
+    return dataset
 
 
-def as_dataset(table: Table) -> xr.Dataset:
-    frame, dimension, coordinates = table.frame, "row", {}
+def _values(
+    array: xr.DataArray, label: str, missing_value: float | None, notes: list[str]
+) -> np.ndarray:
+    values, extremes = loaded_with_range(array, label, missing_value)
+    if values.dtype.kind == "S":  # classic NetCDF keeps labels as bytes
+        return np.char.decode(values, "utf-8", "replace")
+    if extremes and values.ndim and codes_between(*extremes):
+        masked = values.astype(np.result_type(np.float32, values), order="C")
+        # One column: whether a code stands apart is judged over the whole variable.
+        if count := mask_coded_cells(masked.reshape(-1, 1)):
+            notes.append(
+                f"In {label}, codes such as -999 were read as missing: "
+                f"{counted(count, 'value')} of {array.name}."
+            )
+            return masked
+    return values
+
+
+def _measurements(table: Table) -> pd.DataFrame:
+    """Without row numbers, and without a slip that would turn measurements into labels."""
+    frame = table.frame
+    for name, fault in table.faults.items():
+        if frame[name].astype("str").str.contains(r"\d[.,]\d").mean() > 0.5:
+            raise InputError(fault)
+    for name in frame.columns[:1]:
+        if is_unnamed(name) and is_row_numbers(name, frame[name]):
+            table.frame = frame.drop(columns=name)
+    if table.frame.empty:
+        raise InputError(f"{table.label} has no rows of data. Export it again.")
+    return table.frame
+
+
+def _timing(table: Table) -> Timing | None:
+    """Samples need no time, so one that is unclear or incomplete stays a column."""
     try:
         timing = find_time(table)
     except InputError:
-        timing = None  # samples need no time, so an unclear one stays a column
-    if timing and timing.stamps and timing.stamps.calendar == "standard" and timing.rows.all():
-        times = timing.stamps.seconds.astype("M8[s]")
-        if len(np.unique(times)) == len(times) and "time" not in set(frame) - set(timing.columns):
-            dimension, coordinates = "time", {"time": times}
-            frame = frame.drop(columns=timing.columns)
-    variables = {
-        name: (
-            dimension,
-            column.to_numpy(),
-            {"units": table.units[name]} if name in table.units else {},
-        )
-        for name, column in zip(map(str, frame), (frame[name] for name in frame), strict=True)
-    }
-    return xr.Dataset(variables, coordinates, {"notes": table.notes})
+        return None
+    if not timing.columns or not timing.rows.all() or len(timing.columns) == table.frame.shape[1]:
+        return None
+    if timing.counter is not None:
+        return timing if (np.diff(timing.counter) > 0).all() else None
+    # Small numbers that repeat, in a column named year or time, are as often an age or a length.
+    column = table.frame[timing.columns[0]]
+    is_vague = not timing.columns[1:] and column.dtype.kind in "fiu" and column.max() < 100_000
+    return None if is_vague and not column.is_unique else timing
 
 
-def _as_text(values: np.ndarray) -> np.ndarray:
-    """Classic NetCDF keeps labels as bytes."""
-    return np.char.decode(values, "utf-8", "replace") if values.dtype.kind == "S" else values
+def _unused(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

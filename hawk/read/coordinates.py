@@ -30,9 +30,14 @@ def usual_dimension(dataset: xr.Dataset, dimensions: Iterable[object]) -> str | 
     """The one that has dates, or a name that is given to samples."""
     names = list(map(str, dimensions))
     dated = [name for name in names if is_dated(dataset, name)]
-    named = [name for name in names if name.lower() in _USUAL_DIMENSIONS]
+    named = [name for name in names if name.lower().rstrip("_") in _USUAL_DIMENSIONS]
     return next(iter(dated + named), None)
 
 
 def is_dated(dataset: xr.Dataset, dimension: str) -> bool:
     return isinstance(dataset.indexes.get(dimension), pd.DatetimeIndex | xr.CFTimeIndex)
+
+
+def is_time(dataset: xr.Dataset, dimension: str) -> bool:
+    """With dates or without."""
+    return is_dated(dataset, dimension) or dimension.lower().rstrip("_") == "time"

@@ -10,10 +10,11 @@ import pandas as pd
 
 from hawk import limits
 from hawk.errors import InputError
+from hawk.read.codes import mask_codes
 from hawk.read.content import blaming
 from hawk.read.indices import name_columns, unfold_months
 from hawk.read.layout import COMMENT, KNMI_UNITS, SPACES, Layout, find_layout, split
-from hawk.read.numbers import ALWAYS_MISSING, decimal_signs, mask_codes, settle_numbers
+from hawk.read.numbers import ALWAYS_MISSING, decimal_signs, settle_numbers
 from hawk.read.table import Table, is_unnamed, placeholder
 from hawk.wording import counted
 

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from hawk import limits
+from hawk.read.codes import mask_codes
 from hawk.read.delimited import name_uniquely
 from hawk.read.indices import unfold_months
-from hawk.read.numbers import mask_codes, settle_numbers
+from hawk.read.numbers import settle_numbers
 from hawk.read.table import Table
 
 

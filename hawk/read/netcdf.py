@@ -15,9 +15,9 @@ import xarray as xr
 
 from hawk import limits
 from hawk.errors import InputError
+from hawk.read.codes import FILL, extremes, is_code
 from hawk.read.containers import require_alone, require_whole
 from hawk.read.content import HDF5, blaming
-from hawk.read.numbers import FILL, is_code
 
 _SMALLER = "Cut out the region, period and variables that you need."
 _CMIP_FILL = 1e20  # often left undeclared by the tools that rewrite such files
@@ -58,21 +58,28 @@ def open_netcdf(content: Path | bytes, label: str) -> Iterator[xr.Dataset]:
 
 def loaded(array: xr.DataArray, label: str, missing_value: float | None = None) -> np.ndarray:
     """The values of a lazy array or of a piece of one, with NaN wherever one is missing."""
+    return loaded_with_range(array, label, missing_value)[0]
+
+
+def loaded_with_range(
+    array: xr.DataArray, label: str, missing_value: float | None
+) -> tuple[np.ndarray, tuple[float, float] | None]:
+    """The same, and for numbers the least and the greatest that the file holds."""
     require_loadable(array.nbytes, label)
     with blaming(label, "NetCDF"):
         values = array.to_numpy()
     if values.dtype.kind not in "fiu" or not values.size:
-        return values
+        return values, None
     missing: Any = False
     low, high = _valid_range(array)
-    least, most = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
+    least, most = extremes(values)
     if least < low or most > high:
         missing = (values < low) | (values > high)
     if most > _CMIP_FILL / 2:
         missing = missing | is_code(values, _CMIP_FILL)
     if missing_value is not None:
         missing = missing | is_code(values, missing_value)
-    return np.where(missing, np.nan, values) if np.any(missing) else values
+    return np.where(missing, np.nan, values) if np.any(missing) else values, (least, most)
 
 
 def require_loadable(size: int, label: str) -> None:

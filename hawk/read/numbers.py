@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from hawk.read.table import Table
-from hawk.wording import counted, listed
 
 # Missing in any column. The other marks could be labels, so they count only among numbers.
 ALWAYS_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NaT", "null", "NULL", "#N/A"]
@@ -16,11 +15,6 @@ MARK = re.compile(
     r"|#(n/a|div/0!|value!|ref!|num!|name\?|null!|nv|wert!)",
     re.IGNORECASE,
 )
-_CODES = (
-    *(-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999),
-    *(-32767, -32768, 99.99, 999, 999.9, 9999, 9999.9, 99999, 999999, 1e20, -1e20),
-)
-FILL = 1e30  # fill values, such as NetCDF's 9.97e36, lie beyond this; measurements do not
 
 
 def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -88,69 +82,3 @@ def _settle(table: Table, name: str, decimal: str | None) -> None:
     to_python = str.maketrans({**dict.fromkeys(".,'\u2019 "), sign: ".", "d": "e", "D": "e"})
     numbers = [float(cell.translate(to_python)) if cell in signs else np.nan for cell in cells]
     table.frame[name] = np.array([*numbers, np.nan])[codes]
-
-
-def mask_codes(table: Table, declared: list[float]) -> None:
-    """Blank out the declared missing codes, the usual ones where they stand apart, and infinity."""
-    found: dict[float, list[str]] = {}
-    count = 0
-    for name, column in table.frame.items():
-        if column.dtype.kind not in "fiu" or column.empty:
-            continue
-        values = column.to_numpy()
-        missing = _coded(values, declared)
-        if missing is not None and missing.any():
-            for code in np.unique(values[missing])[:5]:
-                found.setdefault(float(code), []).append(str(name))
-            count += int(missing.sum())
-            table.frame[name] = np.where(missing, np.nan, values)
-    if found:
-        names = dict.fromkeys(name for names in found.values() for name in names)
-        table.notes.append(
-            f"In {table.label}, {listed((f'{code:g}' for code in found), most=5)} was read as "
-            f"missing: {counted(count, 'value')} of {listed(names, most=5)}."
-        )
-
-
-def mask_coded_cells(values: np.ndarray) -> int:
-    """As `mask_codes`, in place, for the many columns of a field. Tells how many were blanked."""
-    low, high = np.fmin.reduce(values)[:, None], np.fmax.reduce(values)[:, None]
-    codes = np.array(_CODES)
-    margin = 1e-6 * np.abs(codes)
-    in_range = (low - margin <= codes) & (codes <= high + margin)
-    is_suspect = np.zeros(values.shape[1], bool)
-    for code in codes[in_range.any(axis=0)]:
-        is_suspect |= is_code(values, code).any(axis=0)
-    count = 0
-    for column in np.flatnonzero(is_suspect):
-        if (missing := _coded(values[:, column], [])) is not None:
-            values[missing, column] = np.nan
-            count += int(missing.sum())
-    return count
-
-
-def is_code(values: np.ndarray, code: float) -> np.ndarray:
-    """Equal to the code, also after a trip through single precision."""
-    with np.errstate(over="ignore"):
-        return (values == code) | (values == float(np.float32(code)))
-
-
-def _coded(values: np.ndarray, declared: list[float]) -> np.ndarray | None:
-    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    if not declared and low > -98 and high < 99:
-        return None
-    missing = np.abs(values) >= FILL if max(-low, high) >= FILL else np.zeros(len(values), bool)
-    for code in declared:
-        missing |= is_code(values, code)
-    for code in sorted(_CODES, key=abs, reverse=True):
-        if not low - 1e-6 * abs(code) <= code <= high + 1e-6 * abs(code):
-            continue
-        hits = is_code(values, code)
-        if hits.any():
-            others = values[~hits & ~missing] / code
-            is_apart = not (others > 0.5).any()
-            # Among real values, a code shows as a pile where its neighbours are few.
-            is_piled = code < 0 and hits.sum() >= 3 * (1 + (abs(others - 1) < 0.05).sum())
-            if is_apart or is_piled:
-                missing |= hits
-    return missing

@@ -76,7 +76,7 @@ def test_importance_names_the_cause_that_matters_and_a_seed_fixes_the_result():
     first, second = result["importance"][:2]
     assert first["feature"] == "x_1"
     assert first["importance"] > 20 * second["importance"]
-    assert result["data"]["set_aside"] == [{"name": "x_9", "reason": "it is constant"}]
+    assert result["data"]["set_aside"] == [{"name": "x_9", "reason": "It is constant."}]
     assert found(table, estimator="perceptron").to_dict() == result
 
 

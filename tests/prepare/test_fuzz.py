@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from hawk import InputError
 from hawk.options.series import SeriesOptions
 from hawk.prepare.series import prepare_series
-from hawk.read.sources import read_arrays, read_json, read_table
+from hawk.read.documents import read_json
+from tests.reading import read_arrays, read_table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

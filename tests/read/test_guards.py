@@ -14,21 +14,22 @@ import pytest
 import xarray as xr
 
 from hawk import InputError, limits
-from hawk.read.sources import read_arrays, read_json, read_table
+from hawk.read.documents import read_json
+from tests.reading import read_arrays, read_table
 
 CAPPED = """
 import resource, sys
 from hawk import InputError
 from hawk.options.series import SeriesOptions
 from hawk.prepare.series import prepare_series
-from hawk.read.sources import read_arrays
+from hawk.prepare.samples import read_samples
 import h5py, hawk.prepare.fields, openpyxl, psutil
 
 cap = psutil.Process().memory_info().vms + 400 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 for path in sys.argv[1:]:
     options = SeriesOptions.parse({"dataset_train": path})
-    for read in (prepare_series, lambda options: read_arrays(options.dataset_train)):
+    for read in (prepare_series, lambda options: read_samples(options.dataset_train, "", None)):
         try:
             read(options)
             print("accepted")

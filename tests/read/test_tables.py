@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hawk import InputError
-from hawk.read.sources import read_arrays, read_json, read_table
+from hawk.read.documents import read_json
+from tests.reading import read_arrays, read_table
 
 TRUTH = pd.DataFrame(
     {
-        "date": pd.date_range("2001-01-01", periods=8),
+        "date": pd.date_range("2001-01-01", periods=8, unit="s"),
         "débit": [1234.5, 2.25, -3.5, 4.0, 5.125, 6.5, 7.75, 8.5],
         "rain": [0.5, 0.0, 12.25, 3.0, 0.125, 0.0, 1.5, 2.5],
     }
@@ -169,8 +170,8 @@ def test_a_year_to_a_row(file_of):
 def test_files_join_below_or_beside_each_other(file_of):
     for parts in ([TRUTH[:3], TRUTH[3:]], [TRUTH[["date", "débit"]], TRUTH[["date", "rain"]]]):
         files = [file_of(part.to_csv(index=False), f"p{at}") for at, part in enumerate(parts)]
-        pd.testing.assert_frame_equal(read_table(files), TRUTH)
-    with pytest.raises(InputError, match="cannot be joined"):
+        pd.testing.assert_frame_equal(read_table(files), TRUTH, check_like=True)
+    with pytest.raises(InputError, match="do not pair up"):
         read_table([TRUTH[:3], TRUTH[["rain"]]])
 
 
@@ -186,7 +187,7 @@ def test_netcdf_keeps_labels_and_dimensions(kind, pack, tmp_path, file_of):
 
 
 def test_a_table_as_arrays_lies_along_time_or_row(file_of):
-    assert read_arrays([file_of(CLEAN)])["rain"].sel(time="2001-01-03").item() == 12.25
+    assert read_arrays([file_of(CLEAN)])["rain"].sel(date="2001-01-03").item() == 12.25
     assert read_arrays([TRUTH[["rain"]]])["rain"].dims == ("row",)
 
 

@@ -129,7 +129,7 @@ def test_netcdf_embeddings_are_matched_by_their_coordinates(small, tmp_path):
     [
         (TRAIN, {"edges": ["A:B", "B:A"]}, "cycle"),
         (TRAIN, {"edges": ["A:C"]}, "'C'"),
-        (TRAIN, {"labels": ["A", "Bb"]}, "Label 'Bb' is not in the training data"),
+        (TRAIN, {"labels": ["A", "Bb"]}, "Label 'Bb' is not in dataset_train"),
         (TRAIN, {"labels": ["A", "B", "x"]}, "'x' holds measurements"),
         (TRAIN.assign(intervened=None), {}, "no interventional rows"),
         (TRAIN.assign(intervened="B"), {}, "Leave 'intervened' empty"),
@@ -138,7 +138,11 @@ def test_netcdf_embeddings_are_matched_by_their_coordinates(small, tmp_path):
         (TRAIN.assign(A=1), {}, "'A' has fewer than two classes"),
         (TRAIN.assign(x=1.5, y=2.5), {}, "Every feature is constant"),
         (TRAIN, {"dataset_test": TEST.drop(columns="y")}, "'y' is not in dataset_test"),
-        (embedded(TRAIN), {"dataset_test": embedded(TEST).assign(axis=[2, 3])}, "same coordinates"),
+        (
+            embedded(TRAIN),
+            {"dataset_test": embedded(TEST).assign(axis=[2, 3])},
+            "not on the same grid",
+        ),
     ],
 )
 def test_bad_input_is_named(train, options, message):

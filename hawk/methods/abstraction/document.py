@@ -12,7 +12,7 @@ from hawk.limits import require_at_most
 from hawk.methods.graphs import acyclic_graph, causal_order
 from hawk.options.files import Document
 from hawk.prepare.names import match_name
-from hawk.read.sources import read_json
+from hawk.read.documents import read_json
 from hawk.wording import suggestion
 
 MOST_VARIABLES = 200

@@ -11,8 +11,10 @@ import numpy as np
 
 from hawk.errors import InputError
 from hawk.limits import require_at_most
+from hawk.methods.abstraction.columns import codes_of
 from hawk.methods.abstraction.document import VariableEntry, refuse
-from hawk.methods.abstraction.scales import MISSING, Samples, Scale
+from hawk.methods.abstraction.scales import MISSING, Scale
+from hawk.prepare.samples import Samples
 
 MOST_CELLS = 25_000_000
 # Room for tables typed with three decimals, such as 0.333 three times.
@@ -114,7 +116,7 @@ def build_model(
             table, seen = _stated(entry, shape, scales), None
         else:
             for name in set(family) - set(codes):
-                codes[name] = samples.codes(by_name[name], scales[name])
+                codes[name] = codes_of(samples, by_name[name], scales[name])
             table, seen = _estimated(entry, shape, np.array([codes[n] for n in family]), samples)
         variables[entry.name] = Variable(
             entry.name, tuple(entry.parents), scales[entry.name], table, seen

@@ -11,14 +11,15 @@ from hawk.errors import InputError
 from hawk.finding import DataRecord, Finding
 from hawk.methods.abstraction import transport
 from hawk.methods.abstraction.account import Account
+from hawk.methods.abstraction.binning import find_scales
+from hawk.methods.abstraction.columns import column_of
 from hawk.methods.abstraction.document import ProblemFile, read_problem
 from hawk.methods.abstraction.models import build_model
 from hawk.methods.abstraction.problem import Problem, Solution, build_problem
-from hawk.methods.abstraction.scales import Samples, find_scales
 from hawk.options.abstraction import AbstractionOptions
 from hawk.prepare.names import match_name
-from hawk.prepare.samples import split_table
-from hawk.read.sources import read_table
+from hawk.prepare.overlap import refuse_shared_rows
+from hawk.prepare.samples import Samples, read_samples
 
 # An order that nobody asked for is pointed out when it adds this much to the error.
 _DEAR_ORDER = 0.05
@@ -32,7 +33,7 @@ def run(options: AbstractionOptions, context: Context) -> Finding:
 
 def _run(options: AbstractionOptions, context: Context) -> Finding:
     file = read_problem(options.problem)
-    low, high, test = _samples(options)
+    low, high, test = _samples(file, options)
     low_scales, high_scales = find_scales(file, low, high, options.bins)
     models = build_model(file.low, low_scales, low), build_model(file.high, high_scales, high)
     numeric = {name for name, scale in low_scales.items() if scale.values is not None}
@@ -72,9 +73,9 @@ def _run(options: AbstractionOptions, context: Context) -> Finding:
         values=account.values() | {"scores": overall | {"by_variable": errors}},
         data=DataRecord(
             variables=[entry.name for entry in (*file.low, *file.high)],
-            rows_train=len(low.table) if low else 0,
-            rows_test=len(test.table) if test else 0,
-            notes=_notes(file, low, high, moved) + account.notes(),
+            rows_train=len(low) if low else 0,
+            rows_test=len(test) if test else 0,
+            notes=_notes(file, low, high, test, moved) + account.notes(),
         ),
         tables=account.tables()
         | {
@@ -87,26 +88,29 @@ def _run(options: AbstractionOptions, context: Context) -> Finding:
     )
 
 
-def _samples(options: AbstractionOptions) -> tuple[Samples | None, Samples | None, Samples | None]:
+def _samples(
+    file: ProblemFile, options: AbstractionOptions
+) -> tuple[Samples | None, Samples | None, Samples | None]:
     """The low-level rows, the high-level rows to learn from, and those held out."""
-    low = read_table(options.dataset_train) if options.dataset_train else None
-    high = test = None
-    if options.dataset_abstract:
-        high, test = split_table(read_table(options.dataset_abstract), options)
-    elif options.dataset_test and low is None:
+    low, high, test = (
+        read_samples(sources, option, options.missing_value, only_columns=True) if sources else None
+        for option in ("dataset_train", "dataset_abstract", "dataset_test")
+        for sources in [getattr(options, option)]
+    )
+    if test and not (low or high):
         raise InputError(
             "dataset_test scores predictions, but there are no rows to predict from. "
             "Give dataset_train or dataset_abstract too.",
             "dataset_test",
         )
-    elif options.dataset_test:
-        test = read_table(options.dataset_test)
-
-    def named(table: pd.DataFrame | None, option: str) -> Samples | None:
-        return None if table is None or table.empty else Samples(table, option)
-
-    test_option = "dataset_test" if options.dataset_test else "dataset_abstract"
-    return named(low, "dataset_train"), named(high, "dataset_abstract"), named(test, test_option)
+    if high and test:
+        known, new = (pd.concat([column_of(s, e) for e in file.high], axis=1) for s in (high, test))
+        test.require_units(high.units(known), high.option)
+        refuse_shared_rows(known, new)
+    elif high:
+        kept, held = high.split(options.test_fraction, options.seed)
+        high, test = high.take(kept), high.take(held) if len(held) else None
+    return low, high, test
 
 
 def _ordered(
@@ -145,13 +149,17 @@ def _solve(problem: Problem, options: AbstractionOptions, context: Context) -> S
 
 
 def _notes(
-    file: ProblemFile, low: Samples | None, high: Samples | None, moved: transport.Rows | None
+    file: ProblemFile,
+    low: Samples | None,
+    high: Samples | None,
+    test: Samples | None,
+    moved: transport.Rows | None,
 ) -> list[str]:
-    notes = []
+    notes = [*dict.fromkeys(note for own in (low, high, test) if own for note in own.notes)]
     for level, entries, samples in (("low", file.low, low), ("high", file.high, high)):
         if samples and any(entry.cpt is None for entry in entries):
             notes.append(
-                f"The {level}-level tables are relative frequencies in {len(samples.table):,} "
+                f"The {level}-level tables are relative frequencies in {len(samples):,} "
                 f"rows of {samples.option}, each over the rows that have its variables."
             )
     if moved and (gappy := (np.array([*moved.codes.values()]) < 0).any(axis=0).sum()):

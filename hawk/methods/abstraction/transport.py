@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from hawk.errors import InputError
+from hawk.methods.abstraction.columns import codes_of, column_of
 from hawk.methods.abstraction.document import ProblemFile, VariableEntry
 from hawk.methods.abstraction.problem import Maps, Problem, Target
-from hawk.methods.abstraction.scales import MISSING, Samples, Scale, numbers_in
+from hawk.methods.abstraction.scales import MISSING, Scale
+from hawk.prepare.categories import as_numbers
+from hawk.prepare.samples import Samples
 
 TRAINING_SETS = ("no_transport", "with_transport", "naive_pooling")
 
@@ -24,7 +27,9 @@ class Rows:
 def transport(file: ProblemFile, problem: Problem, maps: Maps, low: Samples) -> Rows:
     codes = {}
     for target, labels in zip(problem.targets, maps, strict=True):
-        fine = np.array([low.codes(e, target.members[e.name]) for e in file.members(target.name)])
+        fine = np.array(
+            [codes_of(low, e, target.members[e.name]) for e in file.members(target.name)]
+        )
         joint = np.ravel_multi_index(tuple(fine), target.shape, mode="clip")
         codes[target.name] = np.where((fine == MISSING).any(axis=0), MISSING, labels[joint])
     return Rows(codes, {t.name: _values(t.scale, codes[t.name]) for t in problem.targets})
@@ -42,9 +47,9 @@ def as_table(file: ProblemFile, problem: Problem, rows: Rows | None) -> pd.DataF
 
 def measured_rows(file: ProblemFile, problem: Problem, samples: Samples) -> Rows:
     """High-level samples. A number need not be a state: a new setting is a fair test."""
-    columns = [samples.column(entry) for entry in file.high]
+    columns = [column_of(samples, entry) for entry in file.high]
     for entry, target, column in zip(file.high, problem.targets, columns, strict=True):
-        unreadable = column[column.notna() & np.isnan(numbers_in(column))]
+        unreadable = column[column.notna() & np.isnan(as_numbers(column))]
         if target.scale.values is not None and len(unreadable):
             raise InputError(
                 f"Column '{column.name}' of {samples.option} holds '{unreadable.iloc[0]}', but the "
@@ -58,9 +63,9 @@ def pooled_rows(file: ProblemFile, problem: Problem, low: Samples) -> Rows:
     """Low-level rows taken for high-level ones: the mean of numbers, or a category by its name."""
     columns = []
     for target in problem.targets:
-        own = [low.column(entry) for entry in file.members(target.name)]
+        own = [column_of(low, entry) for entry in file.members(target.name)]
         is_numeric = target.scale.values is not None
-        columns.append(pd.Series(np.mean([*map(numbers_in, own)], 0)) if is_numeric else own[0])
+        columns.append(pd.Series(np.mean([*map(as_numbers, own)], 0)) if is_numeric else own[0])
     return _rows(problem.targets, columns)
 
 
@@ -70,7 +75,7 @@ def _rows(targets: list[Target], columns: list[pd.Series]) -> Rows:
         scale = target.scale
         own = codes[target.name] = scale.nearest(column)
         is_numeric = scale.values is not None
-        values[target.name] = numbers_in(column)[:, None] if is_numeric else _values(scale, own)
+        values[target.name] = as_numbers(column)[:, None] if is_numeric else _values(scale, own)
     return Rows(codes, values)
 
 

@@ -16,7 +16,7 @@ from hawk.context import Context
 from hawk.errors import InputError
 from hawk.methods.cfl.counting import is_gain
 from hawk.methods.cfl.data import Data
-from hawk.prepare.samples import split_validation
+from hawk.prepare.split import VALIDATION_FRACTION, hold_out
 
 _MOST_INPUTS, _REDUCED_INPUTS = 2000, 200
 _GRID_INPUTS = 32
@@ -48,7 +48,7 @@ def estimate(data: Data, targets: np.ndarray, asked: str, seed: int, context: Co
     rows, parts = data.train[0], data.cause.parts
     is_grid = any(part.template.ndim >= 2 for part in parts)
     names = _candidates(asked, is_grid)
-    fit, validation = split_validation(len(rows), seed, data.in_time)
+    fit, validation = hold_out(len(rows), VALIDATION_FRACTION, seed + 1, data.in_time)
     context.report(0, "Comparing estimators")
     values = data.cause.scaled
     if values.shape[1] > _MOST_INPUTS:

@@ -107,8 +107,9 @@ class Macro:
         use = np.where(np.concatenate([s.experimental for s in sheets]), "experiment", "train")
         use[self.data.test_rows] = "test"
         table = pd.DataFrame({"use": use, "row": np.concatenate([range(len(s)) for s in sheets])})
-        if all(sheet.labels is not None for sheet in sheets):
-            labels = [pd.Series(sheet.labels).astype("str") for sheet in sheets]
+        inputs = [sheet.samples for sheet in sheets]
+        if all(own.dimension in own.dataset.coords for own in inputs):
+            labels = [own.column(own.dimension).astype("str") for own in inputs]
             table["time" if self.data.in_time else "sample"] = pd.concat(labels).to_numpy()
         columns = {"cause_state": self.causes, "effect_state": self.effects}
         for name, states in (columns | {"causal_state": self.causal_states}).items():

@@ -13,7 +13,7 @@ from hawk.limits import VALUES, require_at_most
 from hawk.methods.cfl.rows import Sheet
 from hawk.prepare.anomalies import fit_baseline
 from hawk.prepare.area import cell_areas
-from hawk.prepare.categories import without_slips
+from hawk.prepare.categories import as_labels, refuse_stray_text
 from hawk.prepare.frequency import Axis
 from hawk.wording import counted, listed
 
@@ -100,49 +100,21 @@ def build_side(
 def _variable(
     sheets: list[Sheet], names: tuple[str, ...], learning: np.ndarray
 ) -> tuple[xr.DataArray, np.ndarray]:
-    arrays = [
-        sheet.dataset[name].transpose(sheet.dimension, ...)
-        for sheet, name in zip(sheets, names, strict=True)
-    ]
-    name, first = names[0], arrays[0]
-    template = first.isel({sheets[0].dimension: 0}, drop=True)
-    arrays[1:] = [_on_grid(array, template) for array in arrays[1:]]
-    is_numeric = [array.dtype.kind in "biuf" for array in arrays]
-    if not is_numeric[0] and first.dtype.kind in "OUST" and first.ndim == 1:
-        return _categories(name, np.concatenate([a.to_numpy() for a in arrays]), learning)
-    if not all(is_numeric):
-        option = sheets[is_numeric.index(False)].option
-        raise InputError(f"'{name}' in {option} does not hold numbers. Correct it.", option)
-    kind = np.result_type(np.float32, *(array.dtype for array in arrays))
-    block = np.concatenate([a.to_numpy().reshape(len(a), -1) for a in arrays], dtype=kind)
+    given = [(sheet.samples, name) for sheet, name in zip(sheets, names, strict=True)]
+    template = sheets[0].samples.one(names[0])
+    if template.dtype.kind in "OUST" and not template.ndim:
+        columns = [samples.column(name) for samples, name in given]
+        refuse_stray_text(columns[0], "dataset_train")
+        return _categories(names[0], as_labels(pd.concat(columns)), learning)
+    blocks = [samples.cells(name, like=given[0]) for samples, name in given]
+    block = np.concatenate(blocks, dtype=np.result_type(np.float32, *blocks))
     block[np.isinf(block)] = np.nan
     return template.squeeze(), block
 
 
-def _on_grid(array: xr.DataArray, template: xr.DataArray) -> xr.DataArray:
-    """Test data with their cells in the order of the training data."""
-    try:
-        array = array.transpose(array.dims[0], *template.dims)
-        for dimension, index in template.indexes.items():
-            if dimension in array.indexes and not array.indexes[dimension].equals(index):
-                array = array.sortby(dimension)
-                near = {"method": "nearest", "tolerance": 1e-4} if index.dtype.kind == "f" else {}
-                array = array.sel({dimension: index}, **near)  # type: ignore[arg-type]
-        if array.shape[1:] == template.shape:
-            return array
-    except (ValueError, KeyError):
-        pass
-    raise InputError(
-        f"'{array.name}' is not on the same grid in dataset_test as in dataset_train. "
-        "Put both on one grid.",
-        "dataset_test",
-    )
-
-
 def _categories(
-    name: str, values: np.ndarray, learning: np.ndarray
+    name: str, words: pd.Series, learning: np.ndarray
 ) -> tuple[xr.DataArray, np.ndarray]:
-    words = without_slips(pd.Series(values).astype("str").replace("", np.nan))
     known = pd.Index(words.iloc[learning].dropna().unique()).sort_values()
     require_at_most(
         len(known),
@@ -158,14 +130,13 @@ def _categories(
 def _anomalies(
     values: np.ndarray, sheets: list[Sheet], learning: np.ndarray, detrend: bool, record: DataRecord
 ) -> np.ndarray:
-    axis = sheets[0].axis
-    if detrend and axis is not None:
+    if detrend:
         # Less its cycle, a yes-or-no variable would no longer have two values.
         ordered = np.sort(values[learning], axis=0)
         smooth = np.flatnonzero((np.diff(ordered, axis=0) > 0).sum(axis=0) >= MOST_LEVELS)
         if len(smooth):
             steps = np.concatenate([sheet.steps for sheet in sheets])
-            own = Axis(axis.frequency, steps[learning])
+            own = Axis(sheets[0].samples.times.frequency, steps[learning])
             baseline = fit_baseline(own, values[np.ix_(learning, smooth)], steps)
             values[:, smooth] -= baseline.values[len(learning) :]
             record.removed += [item for item in baseline.removed if item not in record.removed]
@@ -178,8 +149,7 @@ def _unit(part: Part, spread: np.ndarray, raw: np.ndarray, record: DataRecord) -
     present = ~np.isnan(spread)
     size = float(np.sqrt(np.mean(spread[present] ** 2))) if present.any() else 0.0
     if not present.any() or size <= 1e-12 * np.nanmax(np.abs(raw)):
-        reason = "it is constant" if present.any() else "it is mostly missing"
-        record.set_aside.append({"name": part.name, "reason": reason})
+        record.put_aside({part.name: f"It is {'constant' if present.any() else 'mostly missing'}."})
         return np.full(len(spread), np.nan)
     if not present.all():
         record.notes.append(f"{part.name} has {counted(int((~present).sum()), 'masked cell')}.")
@@ -188,7 +158,7 @@ def _unit(part: Part, spread: np.ndarray, raw: np.ndarray, record: DataRecord) -
 
 def _area_weights(part: Part, sheet: Sheet) -> np.ndarray | float:
     """So that the many small cells near a pole do not outvote the rest."""
-    areas = cell_areas(sheet.dataset[[part.name]], part.name, sheet.option)
+    areas = cell_areas(sheet.samples.dataset[[part.name]], part.name, sheet.samples.option)
     if areas is None or not set(areas.squeeze().dims) <= set(part.template.dims):
         return 1.0
     flat = areas.squeeze().set_dims(dict(part.template.sizes)).to_numpy().ravel()

@@ -35,7 +35,8 @@ def unsupported(fit: Fit, names: Iterable[str], factual: Values, changed: Values
         asked = changed | {proxy: factual[proxy] for proxy in mechanism.proxies}
         terms = mechanism.regression.terms
         for parent in terms.continuous:
-            warnings += beyond_range(fit, parent, asked[parent])
+            if parent not in fit.train.calendar:  # a trend always leaves its range
+                warnings += beyond_range(fit, parent, asked[parent])
         if not terms.discrete:
             continue
         (seen, _), (cells, counts) = (

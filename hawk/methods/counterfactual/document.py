@@ -11,7 +11,7 @@ from hawk.methods.counterfactual.expressions import Expression
 from hawk.methods.counterfactual.model import Continuous, Discrete, Equation, Formula, Model, Node
 from hawk.methods.graphs import acyclic_graph, causal_order
 from hawk.options.files import Document
-from hawk.read.sources import read_json
+from hawk.read.documents import read_json
 from hawk.wording import listed, suggestion
 
 MOST_VARIABLES = 200

@@ -13,8 +13,7 @@ from hawk.methods.counterfactual.noises import NORMAL, Noise, empirical
 from hawk.methods.counterfactual.regressions import LeastSquares, Logistic
 from hawk.methods.counterfactual.terms import FORMS, Levels, Terms
 from hawk.options.counterfactual import CounterfactualOptions
-from hawk.prepare.split import LEAST_ROWS
-from hawk.wording import counted
+from hawk.prepare.split import LEAST_ROWS, require_rows
 
 MOST_ROWS = 200_000
 MOST_PARENTS = 60
@@ -32,6 +31,7 @@ class Rows:
     levels: Levels
     words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     in_time: bool = False
+    calendar: Sequence[str] = ()  # columns that Hawk made from the dates
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -65,12 +65,8 @@ class Mechanism:
         self.rows, self.positions = complete(train.columns, [name, *parents])
         count = len(self.positions)
         needed = max(LEAST_ROWS, 2 * sum(len(train.levels.get(p, [0])) for p in parents))
-        if count < needed:
-            raise InputError(
-                f"'{name}' and its parents are all present in only {counted(count, 'training row')}"
-                f", and at least {needed} are needed. Give more rows, or fewer links.",
-                "dataset_train",
-            )
+        where = f"'{name}' and its parents are all present in only"
+        require_rows(count, where, "Give more rows, or fewer links", needed, "dataset_train")
         if not np.ptp(self.rows[name]):
             raise InputError(
                 f"'{name}' is constant in the training rows, so nothing can be learned of its "
@@ -80,7 +76,8 @@ class Mechanism:
         self.form = self._chosen_form(options)
         self.regression = self._regression(self.form, self.rows)
         self.parameters = self.regression.refit(np.ones(count))
-        if isinstance(self.regression, LeastSquares):
+        # The calendar stays normal, so that a case without a date still has a closed form.
+        if isinstance(self.regression, LeastSquares) and name not in train.calendar:
             residuals = self.regression.node(self.parameters).solved(self.rows)
             self.regression.noise = _chosen_noise(residuals)
 

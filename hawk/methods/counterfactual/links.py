@@ -16,7 +16,7 @@ from hawk.methods.counterfactual.question import Question
 from hawk.methods.graphs import acyclic_graph, causal_order
 from hawk.options.counterfactual import CounterfactualOptions
 from hawk.prepare.names import find_name, match_edge, match_name
-from hawk.read.sources import read_json
+from hawk.read.documents import read_json
 from hawk.wording import listed
 
 _LAGGED = re.compile(r"(?P<pair>.+:.+):\s*(?:lag\s*)?(?P<lag>[-+]?\d{1,9})\s*", re.DOTALL)

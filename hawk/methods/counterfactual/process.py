@@ -16,7 +16,7 @@ from hawk.methods.counterfactual.links import StatedLinks
 from hawk.methods.counterfactual.model import Discrete
 from hawk.methods.counterfactual.question import Change, change_of
 from hawk.methods.counterfactual.samples import fitted_study, given_study
-from hawk.methods.counterfactual.series import kind_of_rows, series_study
+from hawk.methods.counterfactual.series import read_if_series, series_study
 from hawk.methods.counterfactual.storyline import answer_storyline
 from hawk.methods.counterfactual.study import Study
 from hawk.methods.counterfactual.summary import summary
@@ -53,10 +53,9 @@ def _study(options: CounterfactualOptions, context: Context) -> Study:
     if options.model is not None:
         return given_study(options)
     links = StatedLinks(options)
-    is_series, is_dated = kind_of_rows(options, links)
-    if is_series:
-        return series_study(options, links, context)
-    return fitted_study(options, links, is_dated, context)
+    if pieces := read_if_series(options, links):
+        return series_study(pieces, options, links, context)
+    return fitted_study(options, links, context)
 
 
 def _implied(study: Study, effect: Effect) -> Change:

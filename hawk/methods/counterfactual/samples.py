@@ -1,6 +1,7 @@
 """A study of independent rows, with a model that is given or fitted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -10,6 +11,7 @@ from hawk.context import Context
 from hawk.errors import InputError
 from hawk.finding import DataRecord
 from hawk.limits import require_at_most
+from hawk.methods.counterfactual.calendar import find_calendar
 from hawk.methods.counterfactual.confounding import factorise
 from hawk.methods.counterfactual.document import MOST_STATES, read_model
 from hawk.methods.counterfactual.fitting import MOST_ROWS, Fit, Rows, levels_of
@@ -18,10 +20,11 @@ from hawk.methods.counterfactual.model import Discrete, Model, Node, Values
 from hawk.methods.counterfactual.question import Question, value_of
 from hawk.methods.counterfactual.study import Study
 from hawk.options.counterfactual import CounterfactualOptions
-from hawk.prepare.categories import without_slips
+from hawk.prepare.categories import as_labels, as_numbers, refuse_stray_text
+from hawk.prepare.frequency import Axis
 from hawk.prepare.names import find_name
-from hawk.prepare.samples import hold_out
-from hawk.read.sources import read_table
+from hawk.prepare.overlap import repeated_rows, unscored
+from hawk.prepare.samples import Samples, read_samples
 from hawk.wording import counted, listed
 
 
@@ -33,110 +36,110 @@ def given_study(options: CounterfactualOptions) -> Study:
     record = DataRecord(list(model), 0, 0, units, notes=["The model was given, and not fitted."])
     study = Study(model, graph, Question.read(options, graph), record)
     if options.dataset_test:
-        _add_test(study, read_table(options.dataset_test, options.missing_value))
+        test = _read(options, "dataset_test")
+        _add_test(study, test, np.arange(len(test)))
     return study
 
 
-def fitted_study(
-    options: CounterfactualOptions, links: StatedLinks, is_dated: bool, context: Context
-) -> Study:
-    table = read_table(options.dataset_train, options.missing_value).reset_index(drop=True)
-    structure = links.structure(list(table))
+def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Context) -> Study:
+    samples = _read(options, "dataset_train")
+    structure = links.structure(samples.names)
     question = structure.question
     parents, proxies = factorise(
         structure.graph, structure.hidden, question.changed, question.outcome
     )
-    share = 0 if options.dataset_test else options.test_fraction
-    kept, held = hold_out(len(table), share, options.seed, is_dated)
-    record = DataRecord(list(parents), len(kept), 0, notes=list(table.attrs["notes"]))
-    record.units = {name: unit for name, unit in table.attrs["units"].items() if name in parents}
+    kept, held = samples.split(0 if options.dataset_test else options.test_fraction, options.seed)
+    record = DataRecord(list(parents), len(kept), 0, samples.units(parents), notes=samples.notes)
     reasons = (
-        dict.fromkeys(table, "It is not in the graph.")
+        dict.fromkeys(samples.names, "It is not in the graph.")
         | dict.fromkeys(structure.graph, "The effect on it is not identifiable.")
         | dict.fromkeys(structure.hidden, "It is taken as hidden.")
         | structure.left_out
     )
-    record.set_aside = [
-        {"name": n, "reason": why} for n, why in reasons.items() if n not in parents
-    ]
+    record.put_aside({name: why for name, why in reasons.items() if name not in parents})
     if len(kept) > MOST_ROWS:
-        kept = np.sort(np.random.default_rng(options.seed).choice(kept, MOST_ROWS, replace=False))
+        some = np.random.default_rng(options.seed).choice(len(kept), MOST_ROWS, replace=False)
+        kept = kept[np.sort(some)]
         record.notes.append(f"The model was fitted on {MOST_ROWS:,} training rows, at random.")
-    fit = Fit(parents, proxies, _rows(table.iloc[kept], list(parents)), options, context)
-    study = Study(fit.model, structure.graph, question, record, fit=fit)
+    train = _rows(samples.take(kept), list(parents))
+    test, test_rows, test_steps = samples.take(held), held, samples.times.steps[held]
     if options.dataset_test:
-        _add_test(study, read_table(options.dataset_test, options.missing_value))
-    elif len(held):
-        _add_test(study, table.iloc[held])
-    if is_dated:
-        study.warnings.append(
-            "The rows have dates, but were taken as independent samples. A seasonal cycle or a "
-            "trend that variables share can pass for an effect, and the intervals may be too "
-            "narrow. Give anomalies, or put the season in the graph."
+        test = _read(options, "dataset_test")
+        test_rows, test_steps = np.arange(len(test)), test.times.counted_like(samples.times)
+    calendar = None
+    if samples.times.frequency.is_dated and options.anomalies == "auto":
+        axis = Axis(samples.times.frequency, samples.times.steps[kept])
+        calendar = find_calendar(train, axis, test_steps, samples.names)
+    if calendar:
+        parents = calendar.among(parents)
+        train = replace(train, columns=train.columns | calendar.train, calendar=[*calendar.train])
+        record.notes.append(calendar.note)
+    fit = Fit(parents, proxies, train, options, context)
+    study = Study(fit.model, structure.graph, question, record, fit=fit)
+    if len(test):
+        _add_test(study, test, test_rows)
+        study.test |= calendar.test if calendar else {}
+    if options.dataset_test:
+        names = [name for name in record.variables if name in study.test]
+        known, new = (
+            np.column_stack([own[n] for n in names]) for own in (train.columns, study.test)
         )
+        study.is_copy = repeated_rows(known, new)
+        study.warnings += unscored(study.is_copy)
     return study
 
 
-def _rows(table: pd.DataFrame, names: Sequence[str]) -> Rows:
+def _read(options: CounterfactualOptions, option: str) -> Samples:
+    return read_samples(getattr(options, option), option, options.missing_value, only_columns=True)
+
+
+def _rows(samples: Samples, names: Sequence[str]) -> Rows:
     columns, levels, words = {}, {}, {}
     for name in names:
-        column = table[name]
+        column = samples.column(name)
         if column.dtype.kind in "fiub":
-            columns[name] = _numbers(column)
+            columns[name] = as_numbers(column)
             own = levels_of(columns[name])
         else:
-            column = without_slips(column.astype("str"))
-            _refuse_stray_text(name, column)
-            codes, states = pd.factorize(column, sort=True)
+            refuse_stray_text(column, samples.option)
+            codes, states = pd.factorize(as_labels(column), sort=True)
             remedy = "Merge rare ones, or leave it out of the graph."
             require_at_most(len(states), MOST_STATES, f"different texts in '{name}'", remedy)
             columns[name], words[name] = np.where(codes < 0, np.nan, codes), tuple(states)
             own = tuple(map(float, range(len(states))))
         if own:
             levels[name] = own
-    return Rows(columns, levels, words)
+    return Rows(columns, levels, words, samples.in_time)
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
-    numbers = column.to_numpy(float, na_value=np.nan)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
-
-
-def _refuse_stray_text(name: str, column: pd.Series) -> None:
-    texts = column.dropna()
-    stray = texts[pd.to_numeric(texts, errors="coerce").isna()]
-    if 0 < len(stray) < 0.05 * len(texts):
-        raise InputError(
-            f"'{name}' holds numbers, but also the text '{stray.iloc[0]:.40}'. Correct it, or "
-            "leave the cell empty.",
-            "dataset_train",
-        )
-
-
-def _add_test(study: Study, table: pd.DataFrame) -> None:
-    study.test = _encoded(study.model, table, study.warnings)
-    study.test_rows, study.record.rows_test = table.index.to_numpy(), len(table)
+def _add_test(study: Study, test: Samples, positions: np.ndarray) -> None:
+    model = {name: study.model[name] for name in study.record.variables}
+    if study.fit:  # a given model's units are only labels, in its author's own words
+        test.require_units(study.record.units)
+    study.test = _encoded(model, test, study.warnings)
+    study.test_rows, study.record.rows_test = positions, len(test)
+    study.record.notes += [note for note in test.notes if note not in study.record.notes]
     if not study.test:
         raise InputError(
-            f"The test data have none of the model's variables, {listed(study.model)}. Their "
-            f"columns are {listed(table)}. Rename those.",
+            f"The test data have none of the model's variables, {listed(model)}. Their "
+            f"columns are {listed(test.names)}. Rename those.",
             "dataset_test",
         )
-    if absent := [name for name in study.model if name not in study.test]:
+    if absent := [name for name in model if name not in study.test]:
         study.warnings.append(
             f"The test data have no column for {listed(absent)}, taken there as unobserved."
         )
 
 
-def _encoded(model: Model, table: pd.DataFrame, warnings: list[str]) -> Values:
+def _encoded(model: Model, test: Samples, warnings: list[str]) -> Values:
     columns = {}
     for name, node in model.items():
-        spelling = find_name(name, list(table))
+        spelling = find_name(name, test.names)
         if spelling is None or (spelling != name and spelling in model):
             continue
-        column = table[spelling]
+        column = test.column(spelling)
         if column.dtype.kind in "fiub" and not isinstance(node, Discrete):
-            columns[name] = _numbers(column)
+            columns[name] = as_numbers(column)
             continue
         codes, texts = pd.factorize(column)
         columns[name] = np.array([*(_state(node, str(text)) for text in texts), np.nan])[codes]

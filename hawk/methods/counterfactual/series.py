@@ -11,9 +11,9 @@ from hawk.methods.counterfactual.links import StatedLinks
 from hawk.methods.counterfactual.model import Values
 from hawk.methods.counterfactual.study import Period, Study, Timeline
 from hawk.methods.graphs import causal_order
-from hawk.options.counterfactual import SERIES_OPTIONS, CounterfactualOptions
+from hawk.options.counterfactual import CounterfactualOptions
 from hawk.options.series import SeriesOptions
-from hawk.prepare.datasets import read_datasets, read_pieces
+from hawk.prepare.datasets import read_pieces, wish_of, with_test_data
 from hawk.prepare.frequency import Axis
 from hawk.prepare.piece import Piece, Wish
 from hawk.prepare.prepared import Prepared
@@ -22,40 +22,37 @@ from hawk.prepare.split import regular_grid
 
 
 def _series_options(options: CounterfactualOptions, **more: object) -> SeriesOptions:
-    shared = ("dataset_train", "dataset_test", "test_fraction", *SERIES_OPTIONS)
+    shared = SeriesOptions.model_fields.keys() & CounterfactualOptions.model_fields.keys()
     return SeriesOptions.parse({name: getattr(options, name) for name in shared} | more)
 
 
-def _pieces(options: CounterfactualOptions, links: StatedLinks) -> list[Piece]:
-    selection = _series_options(options).selection
-    wish = Wish(links.words, True, selection, options.time_column, options.missing_value)
-    return read_pieces(options.dataset_train, wish)
+def _wish(options: CounterfactualOptions, links: StatedLinks) -> Wish:
+    return wish_of(_series_options(options), links.words, only_named=True)
 
 
-def kind_of_rows(options: CounterfactualOptions, links: StatedLinks) -> tuple[bool, bool]:
-    """Whether to take the rows as a time series, and whether they have dates."""
+def read_if_series(options: CounterfactualOptions, links: StatedLinks) -> list[Piece]:
+    """The training files, or nothing if their rows are to be taken as samples."""
     is_called_for = links.has_lags or options.time_column is not None or bool(options.select)
-    if options.rows == "samples":
-        if is_called_for:
-            raise InputError(
-                "Lags, time_column and select need a time series, but rows is samples. Leave out "
-                "one or the other.",
-                "rows",
-            )
-        return False, False
-    if is_called_for or options.rows == "series":
-        return True, True
-    with suppress(InputError):  # such as the repeated dates of a survey
-        pieces = _pieces(options, links)
-        has_text = any(
-            Wish(links.words).among(list(piece.set_aside), piece.stem) for piece in pieces
+    if options.rows == "samples" and is_called_for:
+        raise InputError(
+            "Lags, time_column and select need a time series, but rows is samples. Leave out "
+            "one or the other.",
+            "rows",
         )
-        is_dated = all(piece.axis.frequency.is_dated for piece in pieces)
-        return is_dated and not (options.evidence or options.hidden or has_text), is_dated
-    return False, False
+    wish = _wish(options, links)
+    if is_called_for or options.rows == "series":
+        _require_only_series_options(options)
+        return read_pieces(options.dataset_train, wish)
+    if options.rows == "auto" and not (options.evidence or options.hidden):
+        with suppress(InputError):  # such as the repeated dates of a survey
+            pieces = read_pieces(options.dataset_train, wish)
+            has_text = any(wish.among(list(piece.set_aside), piece.stem) for piece in pieces)
+            if all(piece.axis.frequency.is_dated for piece in pieces) and not has_text:
+                return pieces
+    return []
 
 
-def series_study(options: CounterfactualOptions, links: StatedLinks, context: Context) -> Study:
+def _require_only_series_options(options: CounterfactualOptions) -> None:
     if options.evidence:
         raise InputError(
             "In a time series the whole test period is the evidence. Leave out evidence, and give "
@@ -68,12 +65,16 @@ def series_study(options: CounterfactualOptions, links: StatedLinks, context: Co
             "variables. Leave out hidden, or give the lagged values as columns of a table.",
             "hidden",
         )
-    pieces = _pieces(options, links)
+
+
+def series_study(
+    pieces: list[Piece], options: CounterfactualOptions, links: StatedLinks, context: Context
+) -> Study:
     offered = [name for piece in pieces for name in [*piece.offered, *piece.set_aside]]
     structure = links.structure(list(dict.fromkeys(offered)))
     names = causal_order(structure.present)
     wanted = _series_options(options, target_column_name=structure.question.outcome, features=names)
-    datasets = read_datasets(wanted)
+    datasets = with_test_data(pieces, _wish(options, links), wanted)
     data = prepare_datasets(datasets, wanted)
     for column in data.record.set_aside:
         if column["name"] in names:
@@ -83,7 +84,7 @@ def series_study(options: CounterfactualOptions, links: StatedLinks, context: Co
                 "edges",
             )
     record = data.record
-    record.set_aside += [{"name": n, "reason": why} for n, why in structure.left_out.items()]
+    record.put_aside(structure.left_out)
     parents: dict[str, list[str]] = {name: [] for name in names}
     lagged = {}
     for cause, effect, lag in structure.edges:

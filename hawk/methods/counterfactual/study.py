@@ -42,6 +42,7 @@ class Study:
     record: DataRecord
     test: Values = field(default_factory=dict)
     test_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # in their file
+    is_copy: np.ndarray | None = None  # the test rows that repeat a training row
     fit: Fit | None = None
     timeline: Timeline | None = None
     warnings: list[str] = field(default_factory=list)

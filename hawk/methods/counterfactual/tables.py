@@ -84,11 +84,14 @@ def noise_in_words(node: Node) -> str:
 
 def scores_table(study: Study) -> pd.DataFrame:
     """How well each mechanism foretells its variable from its parents, on the test rows."""
-    scores = []
+    scores, test = [], study.test
+    if study.is_copy is not None:
+        test = {name: column[~study.is_copy] for name, column in test.items()}
     for name, node in study.model.items():
-        if isinstance(node, Equation) or not {name, *node.parents} <= set(study.test):
+        is_known = name in study.record.variables and {name, *node.parents} <= set(test)
+        if isinstance(node, Equation) or not is_known:
             continue
-        rows, kept = complete(study.test, [name, *node.parents])
+        rows, kept = complete(test, [name, *node.parents])
         if len(kept) < 2:
             continue
         score = {"variable": name, "rows": len(kept), "log_density": node.log_density(rows).mean()}

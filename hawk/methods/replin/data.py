@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from hawk import limits
 from hawk.errors import InputError
@@ -12,11 +11,11 @@ from hawk.finding import DataRecord
 from hawk.methods.graphs import acyclic_graph
 from hawk.methods.replin.features import feature_values, feature_variables
 from hawk.options.replin import ReplinOptions
-from hawk.prepare.categories import without_slips
-from hawk.prepare.names import find_name, folded, match_edge, match_name
-from hawk.prepare.samples import hold_out
-from hawk.prepare.split import refuse_shared_rows, require_rows
-from hawk.read.sources import read_arrays
+from hawk.prepare.categories import as_labels
+from hawk.prepare.names import find_name, folded, match_edge
+from hawk.prepare.overlap import refuse_shared_rows
+from hawk.prepare.samples import Samples, read_samples
+from hawk.prepare.split import hold_out, require_rows
 from hawk.wording import counted, listed
 
 OBSERVED = -1
@@ -43,12 +42,12 @@ class Rows:
         is_set = self.intervened != OBSERVED
         return {"observational": ~is_set, "interventional": is_set}
 
-    def split(self, fraction: float, seed: int) -> tuple["Rows", "Rows"]:
+    def split(self, fraction: float, seed: int, in_time: bool) -> tuple["Rows", "Rows"]:
         """Kept and held-out rows. Each kind of intervention is shared out, as some are rare."""
         is_held = np.zeros(len(self), bool)
         for kind in np.unique(self.intervened):
             own = np.flatnonzero(self.intervened == kind)
-            is_held[own[hold_out(len(own), fraction, seed)[1]]] = True
+            is_held[own[hold_out(len(own), fraction, seed, in_time)[1]]] = True
         return self[~is_held], self[is_held]
 
 
@@ -60,87 +59,69 @@ class Task:
     feature_names: list[str]
     train: Rows
     test: Rows
+    in_time: bool  # then the training rows are in order of time
     record: DataRecord
 
 
 def load_task(options: ReplinOptions) -> Task:
-    data = read_arrays(options.dataset_train, options.missing_value)
-    notes = data.attrs["notes"]
-    known, where = _names(data), "the training data"
-    labels = [
-        *dict.fromkeys(match_name(n, known, "Label", where, "labels") for n in options.labels)
-    ]
+    data = read_samples(options.dataset_train, "dataset_train", options.missing_value)
+    labels = [*dict.fromkeys(data.match(name, "Label", "labels") for name in options.labels)]
     limits.require_at_most(len(labels), MOST_LABELS, "labels", "Predict fewer at a time.")
     edges = [match_edge(edge, labels, "labels", "edges") for edge in options.edges]
     graph = acyclic_graph(labels, edges, "The graph in edges", "edges")
-    marker = match_name(
-        options.intervention_column, known, "Intervention column", where, "intervention_column"
-    )
-    record = DataRecord([], 0, 0, notes=notes)
+    marker = data.match(options.intervention_column, "Intervention column", "intervention_column")
+    data = data.along([marker])
+    record = DataRecord([], 0, 0)
     variables = feature_variables(data, [*labels, marker], options.features, record)
-    templates = [data[name].isel(dict.fromkeys(data[marker].dims, 0)) for name in variables]
-    classes = [_classes(data, label) for label in labels]
+    record.variables, record.units = variables + labels, data.units(variables)
+    classes = [_classes(data.column(label)) for label in labels]
 
-    def rows_of(dataset: xr.Dataset, option: str) -> Rows:
-        own = [
-            match_name(name, _names(dataset), "The variable", option, option)
-            for name in (marker, *labels, *variables)
-        ]
-        texts = pd.concat([_texts(dataset, name) for name in own[: len(labels) + 1]], axis=1)
-        features = feature_values(dataset, own[0], own[len(labels) + 1 :], templates, option)
-        codes = [_codes(texts.iloc[:, at], names) for at, names in enumerate(classes, 1)]
-        intervened = _intervened(texts.iloc[:, 0], labels, marker)
-        rows = Rows(features, np.stack(codes, axis=1), intervened, np.arange(len(texts)))
-        is_usable = texts.iloc[:, 1:].notna().to_numpy().all(axis=1) & ~np.isnan(features).all(1)
-        if lost := int((~is_usable).sum()):
-            notes.append(f"Left out of {option}, lacking a label or all features: {lost:,} rows.")
-        if unseen := int((rows.classes[is_usable] < 0).any(axis=1).sum()):
-            notes.append(f"Classes unseen in training count as errors in {counted(unseen, 'row')}.")
-        if gaps := int(np.isnan(features[is_usable]).sum()):
-            notes.append(f"The training mean fills {counted(gaps, 'missing value')} in {option}.")
-        return rows[is_usable]
+    def rows_of(samples: Samples) -> Rows:
+        names = [samples.match(name, "The variable") for name in (marker, *labels)]
+        samples = samples if samples is data else samples.along(names[:1])
+        marks, *texts = (as_labels(samples.column(name)) for name in names)
+        rows = Rows(
+            feature_values(samples, variables, data),
+            np.stack([*map(_codes, texts, classes)], axis=1),
+            _intervened(marks, labels, marker),
+            np.arange(len(samples)),
+        )
+        record.notes += samples.notes
+        is_labelled = np.all([own.notna() for own in texts], axis=0)
+        return _usable(rows, is_labelled, samples.option, record.notes)
 
-    train = rows_of(data, "dataset_train")
+    train = rows_of(data)
+    train = train[np.argsort(data.times.steps[train.number], kind="stable")]
     if options.dataset_test:
-        held = read_arrays(options.dataset_test, options.missing_value)
-        notes += held.attrs["notes"]
-        test = rows_of(held, "dataset_test")
+        held = read_samples(options.dataset_test, "dataset_test", options.missing_value)
+        held.require_units(record.units)
+        test = rows_of(held)
         refuse_shared_rows(train.features, test.features)
     else:
-        train, test = train.split(options.test_fraction, options.seed)
+        train, test = train.split(options.test_fraction, options.seed, data.in_time)
     _require_both_regimes(train, marker, labels)
     chances = max(len(train), len(test)) * len(labels) * max(map(len, classes))
     remedy = "Group rare classes, or use fewer labels or rows."
     limits.require_at_most(chances, limits.VALUES, "rows × labels × classes", remedy)
-    record.variables, record.rows_train, record.rows_test = (
-        variables + labels,
-        len(train),
-        len(test),
-    )
-    record.units = {n: str(data[n].units) for n in variables if data[n].attrs.get("units")}
-    names = [f"{one.name}{list(at) or ''}" for one in templates for at in np.ndindex(one.shape)]
+    record.rows_train, record.rows_test = len(train), len(test)
+    names = [f"{n}{list(at) or ''}" for n in variables for at in np.ndindex(data.one(n).shape)]
     parents = np.array([[graph.has_edge(cause, effect) for cause in labels] for effect in labels])
-    return Task(labels, classes, parents, names, train, test, record)
+    return Task(labels, classes, parents, names, train, test, data.in_time, record)
 
 
-def _names(data: xr.Dataset) -> list[str]:
-    return [str(name) for name in data.variables if name not in data.dims]
+def _usable(rows: Rows, is_labelled: np.ndarray, option: str, notes: list[str]) -> Rows:
+    usable = rows[is_labelled & ~np.isnan(rows.features).all(axis=1)]
+    if lost := len(rows) - len(usable):
+        notes.append(f"Left out of {option}, lacking a label or all features: {lost:,} rows.")
+    if unseen := int((usable.classes < 0).any(axis=1).sum()):
+        notes.append(f"Classes unseen in training count as errors in {counted(unseen, 'row')}.")
+    if gaps := int(np.isnan(usable.features).sum()):
+        notes.append(f"The training mean fills {counted(gaps, 'missing value')} in {option}.")
+    return usable
 
 
-def _texts(data: xr.Dataset, name: str) -> pd.Series:
-    """A column of classes, spelled alike whether it was stored as 1, 1.0 or '1'."""
-    if data[name].ndim != 1:
-        raise InputError(f"'{name}' must hold one value for each sample. Save it as one column.")
-    column = without_slips(pd.Series(data[name].to_numpy()))
-    spelled = {
-        value: f"{value:.15g}" if isinstance(value, float) else str(value).strip() or None
-        for value in column.dropna().unique().tolist()
-    }
-    return column.map(spelled).astype(object)
-
-
-def _classes(data: xr.Dataset, label: str) -> list[str]:
-    names = sorted(_texts(data, label).dropna().unique())
+def _classes(column: pd.Series) -> list[str]:
+    label, names = column.name, sorted(as_labels(column).dropna().unique())
     remedy = "A label holds classes, so group its values first."
     limits.require_at_most(len(names), MOST_CLASSES, f"classes in the label '{label}'", remedy)
     if len(names) < 2:
@@ -149,7 +130,7 @@ def _classes(data: xr.Dataset, label: str) -> list[str]:
             "Leave it out of labels and edges.",
             "labels",
         )
-    if data[label].dtype.kind == "f" and sum("." in name for name in names) > 20:
+    if column.dtype.kind == "f" and sum("." in name for name in names) > 20:
         raise InputError(f"The label '{label}' holds measurements. {remedy}", "labels")
     return names
 

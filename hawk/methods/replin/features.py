@@ -1,38 +1,37 @@
 """Which variables are the features, and their values as one row for each sample."""
 
-from contextlib import suppress
-
 import numpy as np
-import pandas as pd
-import xarray as xr
 
 from hawk import limits
 from hawk.errors import InputError
 from hawk.finding import DataRecord
+from hawk.prepare.categories import refuse_stray_text
 from hawk.prepare.names import match_patterns
+from hawk.prepare.samples import Samples
 from hawk.read.time_columns import is_row_numbers
-from hawk.wording import counted
 
 
 def feature_variables(
-    data: xr.Dataset, taken: list[str], typed: list[str], record: DataRecord
+    samples: Samples, taken: list[str], typed: list[str], record: DataRecord
 ) -> list[str]:
-    others = [name for name in map(str, data.data_vars) if name not in taken]
+    others = [name for name in map(str, samples.dataset.data_vars) if name not in taken]
     where = "the training data beside the labels"
     asked = match_patterns(typed, others, "Feature", where, "features")
     kept = []
     for name in asked or others:
-        array, reason = data[name], ""
-        if not set(data[taken[-1]].dims) <= set(array.dims):
+        array, reason = samples.dataset.variables[name], ""
+        if samples.dimension not in array.dims:
             reason = "It has no value for each sample."
         elif array.dtype.kind not in "fiub":
             reason = "It does not hold numbers."
-        elif not asked and array.ndim == 1 and is_row_numbers(name, pd.Series(array.to_numpy())):
+            if array.ndim == 1:
+                refuse_stray_text(samples.column(name), samples.option)
+        elif not asked and array.ndim == 1 and is_row_numbers(name, samples.column(name)):
             reason = "It holds row numbers."
         if reason and asked:
             raise InputError(f"The feature '{name}' cannot be used. {reason}", "features")
         if reason:
-            record.set_aside.append({"name": name, "reason": reason})
+            record.put_aside({name: reason})
         else:
             kept.append(name)
     if not kept:
@@ -40,36 +39,11 @@ def feature_variables(
     return kept
 
 
-def feature_values(
-    data: xr.Dataset, marker: str, names: list[str], templates: list[xr.DataArray], option: str
-) -> np.ndarray:
-    """Each variable is laid out like its template, which is one training sample of it."""
-    samples = data[marker]
-    limits.require_table(len(samples), sum(template.size for template in templates), option)
-    blocks = [
-        _like(template, data[name], samples, option).to_numpy().reshape(len(samples), -1)
-        for name, template in zip(names, templates, strict=True)
-    ]
+def feature_values(samples: Samples, names: list[str], train: Samples) -> np.ndarray:
+    """`names` are those of the training data, whose order of cells the values take."""
+    sizes = (train.dataset.variables[name].size // len(train) for name in names)
+    limits.require_table(len(samples), sum(sizes), samples.option)
+    blocks = [samples.cells(samples.match(name, "Feature"), (train, name)) for name in names]
     values = np.concatenate(blocks, axis=1, dtype=float)
     values[np.isinf(values)] = np.nan
     return values
-
-
-def _like(
-    template: xr.DataArray, array: xr.DataArray, samples: xr.DataArray, option: str
-) -> xr.DataArray:
-    shared = [name for name in template.dims if name in array.dims]
-    if samples.dims[0] in array.dims and array.dtype.kind in "fiub":
-        order = shared if len(shared) == template.ndim else []
-        array = array.transpose(*samples.dims, *order, ...)
-        with suppress(KeyError, ValueError, pd.errors.InvalidIndexError):
-            for name, wanted in template.indexes.items():
-                if name in array.indexes and not wanted.equals(array.indexes[name]):
-                    array = array.sel({name: wanted})
-            if array.shape[1:] == template.shape:
-                return array
-    raise InputError(
-        f"In {option}, '{array.name}' must hold {counted(template.size, 'number')} for each "
-        "sample, on the same coordinates as in the training data.",
-        option,
-    )

@@ -14,7 +14,7 @@ from hawk.methods.replin import losses
 from hawk.methods.replin.data import OBSERVED, Rows, Task
 from hawk.methods.replin.network import Layers, Network, forward
 from hawk.options.replin import ReplinOptions
-from hawk.prepare.samples import VALIDATION_FRACTION
+from hawk.prepare.split import VALIDATION_FRACTION
 
 METHODS = {"replin": "RepLIn", "erm": "ERM", "erm_resampled": "ERM-Resampled"}
 _SEEN, _SET = 192, 64  # observational and interventional rows in a step
@@ -41,7 +41,7 @@ class Trainer:
 
     def best(self, rows: Rows, context: Context) -> tuple[Network, list[dict[str, Any]]]:
         """The trained network, and how each candidate fared in a short trial."""
-        fit, validation = rows.split(VALIDATION_FRACTION, self.options.seed + 1)
+        fit, validation = rows.split(VALIDATION_FRACTION, self.options.seed + 1, self.task.in_time)
         # ERM is the baseline that does not tell the regimes apart, so it has no rows to blur.
         candidates = [one for one in _CANDIDATES if self.method != "erm" or not one.blur]
         count, errors = len(candidates), []

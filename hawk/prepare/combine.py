@@ -7,7 +7,9 @@ from typing import Literal
 import xarray as xr
 
 from hawk.errors import InputError
+from hawk.prepare.names import folded
 from hawk.read.coordinates import SPELLINGS, geographic, is_dated, usual_dimension
+from hawk.read.units import require_same_units
 from hawk.wording import counted, listed
 
 
@@ -16,14 +18,14 @@ def combined(datasets: list[xr.Dataset], labels: list[str]) -> xr.Dataset:
 
     `attrs["notes"]` tells what that took.
     """
-    notes = [
-        note
-        for dataset in datasets
-        if isinstance(dataset.attrs.get("notes"), list)  # a file may have an attribute of that name
-        for note in dataset.attrs["notes"]
-    ]
+    notes = [note for dataset in datasets for note in dataset.attrs["notes"]]
     groups: dict[frozenset[Hashable], list[tuple[xr.Dataset, str]]] = {}
+    spellings: dict[str, str] = {}
     for dataset, label in zip(datasets, labels, strict=True):
+        names = {name: spellings.get(folded(name), name) for name in map(str, dataset.data_vars)}
+        if len(set(names.values())) == len(names):
+            dataset = dataset.rename({old: new for old, new in names.items() if old != new})
+        spellings = {folded(name): name for name in names.values()} | spellings
         # Such as the height of a measurement, on which two files would disagree.
         scalars = [name for name in dataset.coords if not dataset[name].ndim]
         groups.setdefault(frozenset(dataset.data_vars), []).append(
@@ -31,8 +33,8 @@ def combined(datasets: list[xr.Dataset], labels: list[str]) -> xr.Dataset:
         )
     try:
         parts = [_in_sequence(group) for group in groups.values()]
-        names = [" with ".join(label for _, label in group) for group in groups.values()]
-        whole = _side_by_side(parts, names, notes) if parts[1:] else parts[0]
+        joined = [" with ".join(label for _, label in group) for group in groups.values()]
+        whole = _side_by_side(parts, joined, notes) if parts[1:] else parts[0]
     except InputError:
         raise
     except (ValueError, TypeError, IndexError):
@@ -43,19 +45,35 @@ def combined(datasets: list[xr.Dataset], labels: list[str]) -> xr.Dataset:
     return whole.assign_attrs(notes=notes)
 
 
+def units_of(dataset: xr.Dataset) -> dict[str, str]:
+    stated = (
+        (name, array.attrs.get("units")) for name, array in dataset.data_vars.variables.items()
+    )
+    return {str(name): str(unit) for name, unit in stated if unit}
+
+
 def _in_sequence(group: list[tuple[xr.Dataset, str]]) -> xr.Dataset:
     (first, label), *others = group
     if not others:
         return first
     leading = Counter(array.dims[0] for array in first.data_vars.values() if array.ndim)
     along = usual_dimension(first, first.dims) or str(leading.most_common(1)[0][0])
-    for other, other_label in others:
+    datasets = [_along(dataset, along) for dataset, _ in group]
+    units = units_of(first)
+    for other, (_, other_label) in zip(datasets[1:], others, strict=True):
+        require_same_units(units_of(other), other_label, units, "an earlier file")
+        units |= units_of(other)
         if unlike := _unlike([_grid(first, along), _grid(other, along)]):
             raise InputError(
                 f"The grids of {label} and {other_label} differ in {listed(unlike)}, so one cannot "
                 "continue the other. Regrid them to the same cells."
             )
-    datasets = [dataset for dataset, _ in group]
+    # Each file may tell the same kind of time in columns of its own.
+    shared = set.intersection(*(set(dataset.coords) for dataset in datasets))
+    datasets = [
+        own.drop_vars(n for n in set(own.coords) - shared if along in own[n].dims)
+        for own in datasets
+    ]
     return xr.concat(
         datasets, along, data_vars="minimal", coords="minimal", compat="override", join="exact"
     )
@@ -76,10 +94,7 @@ def _side_by_side(parts: list[xr.Dataset], labels: list[str], notes: list[str]) 
             f"The samples do not pair up: {sizes}. Give each variable an equal number."
         )
     along = dimensions[sampled[0]]
-    parts = [
-        part.rename({old: along}) if old not in ("", along) else part
-        for part, old in zip(parts, dimensions, strict=True)
-    ]
+    parts = [_along(part, along) for part in parts]
     if unlike := _unlike([_grid(part, along) for part in parts]):
         parts = [_on_own_grid(part, along) for part in parts]
         notes.append(f"{listed(labels)} differ in {listed(unlike)}, so each keeps its own grid.")
@@ -89,6 +104,14 @@ def _side_by_side(parts: list[xr.Dataset], labels: list[str], notes: list[str]) 
     if whole.sizes[along] < max(counts):
         notes.append(f"Where {sizes}, the {whole.sizes[along]:,} that they share were used.")
     return whole
+
+
+def _along(dataset: xr.Dataset, along: str) -> xr.Dataset:
+    """With this name for its dimension of samples."""
+    own = usual_dimension(dataset, dataset.dims)
+    if own is None or along in dataset.dims:
+        return dataset
+    return dataset.drop_vars({along} & set(dataset.coords)).rename({own: along})
 
 
 def _merged(parts: list[xr.Dataset], join: Literal["exact", "inner"]) -> xr.Dataset:

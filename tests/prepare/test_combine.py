@@ -4,7 +4,7 @@ import pytest
 import xarray as xr
 
 from hawk import InputError
-from hawk.read.sources import read_arrays
+from tests.reading import read_arrays
 
 
 def field(name, lon=(0, 10, 20), start="2001-01-01", steps=6):

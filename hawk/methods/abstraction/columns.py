@@ -1,0 +1,32 @@
+"""The column of samples that holds a variable of the problem, and its states."""
+
+import numpy as np
+import pandas as pd
+
+from hawk.errors import InputError
+from hawk.methods.abstraction.document import VariableEntry
+from hawk.methods.abstraction.scales import Scale
+from hawk.prepare.categories import spelled
+from hawk.prepare.samples import Samples
+from hawk.wording import listed
+
+
+def column_of(samples: Samples, entry: VariableEntry) -> pd.Series:
+    try:
+        name = samples.match(entry.column or entry.name, "Variable")
+    except InputError as error:
+        remedy = f"Name the right one under the key column of '{entry.name}' in the problem."
+        raise InputError(f"{error} {remedy}", samples.option) from None
+    return samples.column(name)
+
+
+def codes_of(samples: Samples, entry: VariableEntry, scale: Scale) -> np.ndarray:
+    column = column_of(samples, entry)
+    if len(strangers := scale.strangers(column)):
+        raise InputError(
+            f"Column '{column.name}' of {samples.option} holds '{spelled(strangers.iloc[0])}', "
+            f"which is not a state of '{entry.name}'. Its states are {listed(scale.labels)}. "
+            "Correct the value, or give that state or the edges of bins in the problem.",
+            samples.option,
+        )
+    return scale.nearest(column)
