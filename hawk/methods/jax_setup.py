@@ -12,15 +12,19 @@ import jax.numpy as jnp
 
 __all__ = ["jax", "jnp"]
 
+_MOST_CACHED_BYTES = 64 * 1024**2
+
 
 def _keep_compiled_code() -> None:
     # Without a home to write in, each job compiles afresh.
     with suppress(OSError, RuntimeError):
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hawk", "jax")
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hawk", "xla")
         # Private, because JAX runs whatever it finds there.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             jax.config.update("jax_compilation_cache_dir", str(folder))
+            # Each new model adds to it, for as long as a server runs.
+            jax.config.update("jax_compilation_cache_max_size", _MOST_CACHED_BYTES)
 
 
 if not jax.config.values["jax_platforms"]:

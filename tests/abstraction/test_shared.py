@@ -34,4 +34,4 @@ def test_compiled_code_is_kept_where_the_cache_folder_allows(tmp_path, usable):
     environment = os.environ | {"XDG_CACHE_HOME": str(home), "JAX_COMPILATION_CACHE_DIR": ""}
     ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
     assert (ran.stdout.strip(), ran.stderr) == (b"2", b"")
-    assert any(tmp_path.glob("cache/hawk/jax/*")) == usable
+    assert any(tmp_path.glob("cache/hawk/xla/*")) == usable
