@@ -50,7 +50,8 @@ def clean_columns(recipe: Recipe, train: np.ndarray, test: np.ndarray) -> Column
 
     def period(axis: Axis, values: np.ndarray, fitted: np.ndarray) -> Period:
         grid = regular_grid(axis, recipe.months, values.shape[1])
-        anomalies = np.subtract(values, fitted, order="C")
+        # One layout whatever the source's, since sums round by it. Methods read series whole.
+        anomalies = np.subtract(values, fitted, order="F")
         return Period(grid.spread(anomalies), grid.wanted, grid.spread(fitted, 0))
 
     cut = len(train)

@@ -24,8 +24,8 @@ class Grid:
 
     def spread(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
         if len(self.rows) == len(self.wanted):
-            return np.ascontiguousarray(values, float)
-        spread = np.full((len(self.wanted), values.shape[1]), fill, float)
+            return values
+        spread = np.full((len(self.wanted), values.shape[1]), fill, float, order="F")
         spread[self.rows] = values
         return spread
 

@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from hawk import limits
@@ -25,7 +26,7 @@ def read_delimited(data: bytes, label: str, stem: str, missing: list[float]) -> 
     """The table in UTF-8 text, with whatever stands above, below and between its rows."""
     if b"\r" in data and data.count(b"\r", 0, 1_000_000) > data.count(b"\r\n", 0, 1_000_001):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    lines = data.count(b"\n")
+    lines = _line_count(data)
     limits.require_table(lines - 1, 1, label)
     if len(data) < _INDEX_FILE_BYTES:
         # Fixed-width index files leave no space before a long negative number: -0.3-999.9
@@ -71,6 +72,12 @@ def name_uniquely(table: Table, given: list[str]) -> None:
             )
     frame = table.frame.set_axis(names, axis=1)
     table.frame = frame.drop(columns=[n for n in names if is_unnamed(n) and frame[n].isna().all()])
+
+
+def _line_count(data: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def _is_missing_code(line: str) -> bool:
