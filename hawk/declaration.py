@@ -6,7 +6,9 @@ Code is named as 'module:function' and imported on use, so that listing the proc
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from hawk.errors import InputError
 from hawk.options.base import Options
+from hawk.wording import listed, suggestion
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Output:
     @property
     def file_name(self) -> str:
         return f"{self.identifier}.{self.format.extension}"
+
+    @property
+    def content(self) -> tuple[str, Format]:
+        """The same for outputs whose files are the same, as a figure's and its preview's."""
+        return self.maker or self.identifier, self.format
 
 
 RESULT = Output("result", "Result", JSON, caption="The finding and every number behind it.")
@@ -79,3 +86,13 @@ class Process:
     preload: bool = False
     # Whether its work goes through `Context.spread`. A cluster then gets the chunks, not the job.
     spreads: bool = False
+
+    def output(self, identifier: str) -> Output:
+        known = {output.identifier: output for output in self.outputs}
+        if identifier not in known:
+            raise InputError(
+                f"{self.identifier} has no output '{identifier}'.{suggestion(identifier, known)} "
+                f"Its outputs are {listed(known, most=40)}.",
+                identifier,
+            )
+        return known[identifier]

@@ -9,11 +9,9 @@ from pkgutil import resolve_name
 from typing import Any
 
 from hawk.context import Context
-from hawk.declaration import PDF, PNG, PROVENANCE, REPORT, RESULT, Format, Output, Process
-from hawk.errors import InputError
+from hawk.declaration import PDF, PNG, PROVENANCE, REPORT, RESULT, Format, Process
 from hawk.finding import Finding
 from hawk.options.base import Options
-from hawk.wording import listed, suggestion
 from hawk.write.documents import plain
 from hawk.write.provenance import prov_json, provenance
 from hawk.write.report import report_html
@@ -56,7 +54,7 @@ class Result:
 
     def get(self, identifier: str) -> Any:
         """An output as an object: a DataFrame, a Figure, an xarray Dataset, a dict or text."""
-        output = self._output(identifier)
+        output = self.process.output(identifier)
         if output == RESULT:
             return self.to_dict()
         if output == PROVENANCE:
@@ -71,11 +69,14 @@ class Result:
 
     def to_bytes(self, identifier: str) -> bytes:
         """An output as the content of its file."""
-        output = self._output(identifier)
-        key = (output.maker or identifier, output.format)
-        if key not in self._encoded:
-            self._encoded[key] = resolve_name(output.format.encoder)(self.get(identifier))
-        return self._encoded[key]
+        output = self.process.output(identifier)
+        if output.content not in self._encoded:
+            self.keep(identifier, resolve_name(output.format.encoder)(self.get(identifier)))
+        return self._encoded[output.content]
+
+    def keep(self, identifier: str, content: bytes) -> None:
+        """Take this as an output's file, so that it is not made again."""
+        self._encoded[self.process.output(identifier).content] = content
 
     def save(
         self,
@@ -84,7 +85,7 @@ class Result:
         context: Context | None = None,
     ) -> dict[str, Path]:
         """Write every output, or the named ones, as `folder/IDENTIFIER.EXT`."""
-        wanted = self.process.outputs if outputs is None else [*map(self._output, outputs)]
+        wanted = self.process.outputs if outputs is None else [*map(self.process.output, outputs)]
         Path(folder).mkdir(parents=True, exist_ok=True)
         paths = {output.identifier: Path(folder, output.file_name) for output in wanted}
         for done, (identifier, path) in enumerate(paths.items()):
@@ -99,12 +100,3 @@ class Result:
 
             return draw(resolve_name(maker), self.finding)
         return resolve_name(maker)(self.finding)
-
-    def _output(self, identifier: str) -> Output:
-        known = {output.identifier: output for output in self.process.outputs}
-        if identifier not in known:
-            raise InputError(
-                f"{self.process.identifier} has no output '{identifier}'."
-                f"{suggestion(identifier, known)} Its outputs are {listed(known, most=40)}."
-            )
-        return known[identifier]

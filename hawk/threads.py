@@ -1,10 +1,11 @@
 """Spread work that releases the GIL over the cores."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -29,13 +30,17 @@ def thread_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> lis
 
 @contextmanager
 def serial_algebra() -> Iterator[None]:
-    """Keep BLAS to one thread: its sums then do not depend on the cores, nor spin beside ours."""
-    with _libraries().limit(limits=1, user_api="blas"):
+    """Keep BLAS and OpenMP to one thread.
+
+    Their sums then do not depend on the cores, and their threads do not spin beside ours.
+    """
+    with _libraries(len(sys.modules)).limit(limits=1):
         yield
 
 
-@cache
-def _libraries() -> ThreadpoolController:
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Sought again after an import, which may have brought a BLAS of its own."""
     return ThreadpoolController()
 
 

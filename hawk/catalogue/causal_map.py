@@ -33,7 +33,7 @@ PROCESS = Process(
             "maps",
             "Maps",
             NETCDF,
-            "hawk.methods.causal_map.maps:maps_dataset",
+            "hawk.write.causal_map:maps_dataset",
             "Strength, p-value and significance by driver and lag; the leading driver; test R².",
         ),
         *figure(

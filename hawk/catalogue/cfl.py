@@ -45,7 +45,7 @@ PROCESS = Process(
             "patterns",
             "Patterns",
             NETCDF,
-            "hawk.methods.cfl.macro:patterns_dataset",
+            "hawk.write.cfl:patterns_dataset",
             "Each state's mean and anomaly, each cell's importance, and the table of states.",
         ),
         table("states", "States by row", "The states of every row, counted from 0 in each input."),

@@ -58,7 +58,7 @@ PROCESS = Process(
             "samples",
             "Samples",
             NETCDF,
-            "hawk.methods.counterfactual.tables:samples_dataset",
+            "hawk.write.counterfactual:samples_dataset",
             "Equally weighted draws of each variable in the three worlds, and of its noise.",
         ),
         table(

@@ -13,6 +13,7 @@ from rich.table import Column, Table
 from hawk.context import Context
 from hawk.declaration import CSV
 from hawk.result import Result
+from hawk.wording import printable
 from hawk.write.tables import readable
 
 _MOST_ROWS = 30
@@ -35,22 +36,17 @@ def print_finding(result: Result, output_dir: Path | None) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200  # a pipe has no edge to fold names at
-    console.print(_printable(result.summary), style="bold", soft_wrap=True)
+    console.print(printable(result.summary), style="bold", soft_wrap=True)
     for output in result.process.outputs:
         if output.format == CSV and output.section == "finding":
             headings, rows = readable(result.get(output.identifier), _MOST_ROWS)
-            columns = [Column(_printable(heading), overflow="fold") for heading in headings]
+            columns = [Column(printable(heading), overflow="fold") for heading in headings]
             table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
             for row in rows:
-                table.add_row(*map(_printable, row))
+                table.add_row(*map(printable, row))
             if rows:
                 console.print(table)
     for warning in result.finding.warnings:
-        console.print(f"Warning: {_printable(warning)}", style="yellow", soft_wrap=True)
+        console.print(f"Warning: {printable(warning)}", style="yellow", soft_wrap=True)
     if output_dir:
         console.print(f"Outputs are in {output_dir}", soft_wrap=True)
-
-
-def _printable(text: str) -> str:
-    """Keep control characters in a column's name from steering the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

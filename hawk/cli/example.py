@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 import click
 
 from hawk import catalogue
+from hawk.cli.errors import plain_errors
 from hawk.cli.run import arguments
 
 
@@ -15,7 +16,8 @@ from hawk.cli.run import arguments
 @click.argument("folder", type=click.Path(file_okay=False, writable=True, path_type=Path))
 def example(process: str, folder: Path) -> None:
     """Write example data with a known answer, and print the command that analyses them."""
-    folder.mkdir(parents=True, exist_ok=True)
-    values = resolve_name(catalogue.find(process).example)(folder)
+    with plain_errors():
+        folder.mkdir(parents=True, exist_ok=True)
+        values = resolve_name(catalogue.find(process).example)(folder)
     words = arguments(values | {"output_dir": folder / "outputs"})
     click.echo(shlex.join(["hawk", "run", process, *words]))

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import sys
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hawk import catalogue
+from hawk.cli.errors import plain_errors
 from hawk.cluster.address import SCHEDULER_HELP
-from hawk.errors import InputError
 
 if TYPE_CHECKING:
     from hawk.options.base import Input
@@ -99,16 +98,17 @@ def _run(
 ) -> None:
     from hawk import api
     from hawk.cli.display import print_finding, progress_bar
+    from hawk.drawing import draw_ahead
+    from hawk.threads import thread_count
 
-    try:
+    with plain_errors():
         if output_dir:
             output_dir.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
         with progress_bar() as context:
             given = {name: value for name, value in values.items() if value != ()}
-            result = api.run(identifier, given, context.part(0, 0.9), scheduler)
-            if output_dir:
-                result.save(output_dir, outputs or None, context.part(0.9, 1))
-    except (InputError, OSError) as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+            result = api.run(identifier, given, context, scheduler)
+        if output_dir:  # after the bar, whose thread could hold a lock when the drawing forks
+            wanted = outputs or [output.identifier for output in result.process.outputs]
+            draw_ahead(result, wanted, thread_count())
+            result.save(output_dir, wanted)
     print_finding(result, output_dir)

@@ -1,14 +1,12 @@
 """`hawk start`, `hawk stop` and `hawk status`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
+from hawk.cli.errors import plain_errors
 from hawk.cluster.address import SCHEDULER_HELP
-from hawk.errors import InputError
 from hawk.server import control
 
 _NOT_RUNNING = "Hawk is not running in this directory."
@@ -50,7 +48,7 @@ def start(
     from hawk.server.logs import start_logging
     from hawk.server.serve import listen, serve
 
-    with _plain_errors():
+    with plain_errors():
         settings = load_settings(config, flags)
         release = control.detach(settings.log_file) if daemon else lambda: None
         record = control.claim_directory()
@@ -74,26 +72,17 @@ def start(
 @click.command()
 def stop() -> None:
     """Stop the service. Unfinished jobs run when it next starts."""
-    with _plain_errors():
+    with plain_errors():
         click.echo("Hawk has stopped." if control.stop_server() else _NOT_RUNNING)
 
 
 @click.command()
 def status() -> None:
     """Tell whether the service is running. If it is not, the exit status is 3."""
-    with _plain_errors():
+    with plain_errors():
         server = control.running_server()
     if not server:
         click.echo(_NOT_RUNNING)
         sys.exit(3)
     doing = f"running at {server['url']}" if server["url"] else "starting"
     click.echo(f"Hawk is {doing}, as process {server['pid']}.")
-
-
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except (InputError, OSError) as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from hawk.figures.maps import MASKED, colour_scale, draw_map, map_dimensions, map_shape
-from hawk.figures.style import GREY, INK, PALETTE, new_figure, short
+from hawk.figures.style import GREY, INK, PALETTE, new_figure, remark_figure, short
 from hawk.finding import Finding
 from hawk.methods.series.lagged import lags_in_words
 from hawk.wording import counted, listed
@@ -86,7 +86,7 @@ def skill_map(finding: Finding) -> Figure:
     if others:
         title += f", as a mean over {listed(short(name, 20) for name in others)}"
     if gain.isnull().all():
-        return new_figure(_WIDTH, 0.6, f"{title} is not known: too few test rows", laid_out=False)
+        return remark_figure(title, "There are too few test rows to tell.")
     figure, (axes,) = _page(maps, title, 1, 1)
     scale = colour_scale(gain.clip(min=-1), centred=True)
     draw_map(axes, gain, scale)

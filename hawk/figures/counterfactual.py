@@ -7,7 +7,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from hawk.figures.style import BLUE, GREY, INK, ORANGE, PALE, new_figure, short, with_units
+from hawk.figures.style import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    new_figure,
+    remark_figure,
+    short,
+    with_units,
+)
 from hawk.finding import Finding
 from hawk.methods.counterfactual.answer import INTERVAL, WORLDS, Answer, Effect, shares
 from hawk.methods.counterfactual.model import Continuous, Discrete
@@ -153,12 +163,13 @@ def noises(finding: Finding) -> Figure:
         return float(abs(np.subtract(*ends)).mean() / priors[name].std())
 
     names = sorted(priors, key=moved, reverse=True)[:_MOST_NOISES]
-    columns = min(max(len(names), 1), 3)
-    rows = -(-len(names) // columns) or 1
+    if not names:
+        remark = "No variable of this model has a noise that is a single number."
+        return remark_figure("The noises given the evidence", remark)
+    columns = min(len(names), 3)
+    rows = -(-len(names) // columns)
     title = "The noises given the evidence (blue), against their priors (black line)"
     figure = new_figure(8, 0.6 + 2 * rows, title)
-    if not names:
-        return _remark(figure, "No variable of this model has a noise that is a single number.")
     for at, name in enumerate(names, 1):
         axes = figure.add_subplot(rows, columns, at)
         low, high = np.quantile(priors[name], [0.001, 0.999]).tolist()
@@ -180,9 +191,10 @@ def noises(finding: Finding) -> Figure:
 def loss(finding: Finding) -> Figure:
     answer: Answer = finding.details
     losses, size = answer.losses, answer.diagnostics["effective_sample_size"]
-    figure = new_figure(8, 3 if len(losses) else 1, "Fitting the guides")
+    title = "Fitting the guides"
     if not len(losses):
-        return _remark(figure, "No guide was needed: the posterior of the noises is known exactly.")
+        return remark_figure(title, "No guide was needed: the noises' posterior is known exactly.")
+    figure = new_figure(8, 3, title)
     axes = figure.add_subplot()
     window = np.ones(max(len(losses) // 20, 1))
     smooth = np.convolve(losses, window / len(window), "valid")
@@ -194,11 +206,4 @@ def loss(finding: Finding) -> Figure:
     axes.set(xlabel="Step", ylabel="Mean negative ELBO")
     axes.set_title(f"Effective sample size after importance weighting: {size:,.0f}")
     axes.legend()
-    return figure
-
-
-def _remark(figure: Figure, text: str) -> Figure:
-    axes = figure.add_subplot()
-    axes.text(0, 0.4, text, color=GREY)
-    axes.set_axis_off()
     return figure

@@ -3,7 +3,17 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from hawk.figures.style import BLUE, GREEN, GREY, ORANGE, PALE, VERMILION, new_figure, short
+from hawk.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALE,
+    VERMILION,
+    new_figure,
+    remark_figure,
+    short,
+)
 from hawk.finding import Finding
 from hawk.methods.replin.process import Learned
 from hawk.methods.replin.training import METHODS
@@ -15,11 +25,10 @@ _MOST_LABELS, _MOST_EDGES = 12, 6
 
 def accuracy(finding: Finding) -> Figure:
     table = finding.tables["accuracy"].head(_MOST_LABELS * len(METHODS))
+    title = "Accuracy with and without intervention"
     if not finding.data.rows_test:
-        return new_figure(
-            7, 0.6, "No rows were held out, so there is no accuracy to show", laid_out=False
-        )
-    figure = new_figure(7.5, 1.4 + 0.28 * len(table), "Accuracy with and without intervention")
+        return remark_figure(title, "No rows were held out.")
+    figure = new_figure(7.5, 1.4 + 0.28 * len(table), title)
     axes = figure.subplots()
     places = np.arange(len(table)) + np.arange(len(table)) // len(METHODS) * 0.6
     seen, done = (100 * table[name].to_numpy(float) for name in ("observational", "interventional"))
@@ -35,13 +44,11 @@ def accuracy(finding: Finding) -> Figure:
 
 def accuracy_against_dependence(finding: Finding) -> Figure:
     links = finding.tables["dependence"]
+    title = "Accuracy against dependence, where an edge was cut"
     if links.empty:
-        return new_figure(
-            7, 0.6, "Too few test rows have an intervention that cuts an edge", laid_out=False
-        )
+        return remark_figure(title, "Too few test rows have an intervention that cuts an edge.")
     scores = finding.tables["interventions"].set_index(["intervened", "label"]).sort_index()
     edges = [*links.groupby(["cause", "effect"], sort=False)]
-    title = "Accuracy against dependence, where an edge was cut"
     if len(edges) > _MOST_EDGES:
         title += f" (the first {_MOST_EDGES} of {len(edges)})"
     edges = edges[:_MOST_EDGES]
@@ -67,9 +74,7 @@ def accuracy_against_dependence(finding: Finding) -> Figure:
 def histograms(finding: Finding) -> Figure:
     learned: Learned = finding.details
     if not finding.data.rows_test:
-        return new_figure(
-            7, 0.6, "No rows were held out, so there are no features to show", laid_out=False
-        )
+        return remark_figure("Learned features, by regime", "No rows were held out.")
     at = learned.exposed
     figure = new_figure(8, 6, f"Learned features of {short(learned.task.labels[at])}, by regime")
     grid = figure.subplots(len(METHODS), 3)

@@ -44,6 +44,13 @@ def new_figure(width: float, height: float, title: str, laid_out: bool = True) -
     return figure
 
 
+def remark_figure(title: str, remark: str) -> Figure:
+    """In place of a figure that has nothing to show."""
+    figure = new_figure(7, 1.1, title, laid_out=False)
+    figure.text(0.01, 0.3, remark, color=GREY, size=10)
+    return figure
+
+
 def short(name: str, most: int = 40) -> str:
     """A name on one line. Long ones lose their middle, as they often differ only at the end."""
     name = " ".join(name.split())

@@ -13,6 +13,7 @@ from hawk.figures.style import (
     VERMILION,
     new_figure,
     panel_width,
+    remark_figure,
     with_units,
 )
 from hawk.finding import Finding
@@ -25,9 +26,7 @@ def drivers(finding: Finding) -> Figure:
     found, graph = finding.values["drivers"][:MOST_ROWS], finding.details["graph"]
     title = f"What drives {with_units(graph.target, finding.data)}"
     if not found:
-        figure = new_figure(7, 1.4, title, laid_out=False)
-        figure.text(0.5, 0.4, "No driver was found.", ha="center", fontsize=13, color=GREY)
-        return figure
+        return remark_figure(title, "No driver was found.")
     labels = [
         f"{with_units(driver['name'], finding.data)}\n{_description(driver, graph.step)}"
         for driver in found

@@ -13,9 +13,10 @@ from hawk import limits
 from hawk.errors import InputError
 from hawk.jobs.addresses import split_url
 from hawk.jobs.folders import ID_PATTERN, Folders
-from hawk.jobs.refusals import plain, require_room
+from hawk.jobs.refusals import require_room
 from hawk.jobs.settings import Settings
 from hawk.jobs.spec import GivenFile
+from hawk.wording import printable
 
 MOST_FILES = 2_000
 _OWN_OUTPUT = re.compile(rf"/({ID_PATTERN})/(\w{{1,99}}\.\w{{1,9}})$", re.ASCII)
@@ -73,7 +74,7 @@ class Draft:
         self._files += 1
         limits.require_at_most(self._files, MOST_FILES, "files", "Merge some of them.")
         self.folder.mkdir(exist_ok=True, mode=0o700)
-        return GivenFile(stored=f"file-{self._files}", name=name and plain(name, 200), url=url)
+        return GivenFile(stored=f"file-{self._files}", name=name and printable(name, 200), url=url)
 
     def _copy(self, option: str, path: Path, name: str | None) -> GivenFile:
         with path.open("rb") as stream:
@@ -93,7 +94,7 @@ class Draft:
             )
         if not (os.path.isfile(path) and os.access(path, os.R_OK)):  # noqa: PTH113 (never raises)
             raise InputError(
-                f"{option} names {plain(PurePosixPath(parts.path).name, 200)}, which is not a "
+                f"{option} names {printable(PurePosixPath(parts.path).name, 200)}, which is not a "
                 "file that the server can read. Check the path.",
                 option,
             )

@@ -5,28 +5,25 @@ Unlike multiprocessing's own, it imports no main module and takes its jobs with 
 """
 
 import gc
-import logging
 import os
 import signal
 import socket
 import sys
-import threading
-import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
 from typing import Any, NoReturn
 
-from hawk.jobs.channel import receive, send
-from hawk.jobs.lifeline import end_with
+from hawk.jobs.channel import send
+from hawk.lifeline import end_with
 
 
 def main(control_number: int, warm: bool, modules: list[str]) -> None:
     end_with(sys.stdin.fileno(), -os.getpgrp())  # before anything slow
     from threadpoolctl import ThreadpoolController
 
-    from hawk.jobs import preload, work  # noqa: F401 (loaded for the children)
+    from hawk.jobs import child, preload
 
     for name in modules:
         import_module(name)
@@ -37,11 +34,11 @@ def main(control_number: int, warm: bool, modules: list[str]) -> None:
     gc.freeze()  # or else the collector would copy every shared page into each child
     with socket.socket(fileno=control_number) as control, suppress(ConnectionError):
         control.sendall(b"ready")
-        _serve(control, pools)
+        _serve(control, lambda channel, jobs: child.be_job(channel, pools, jobs))
     os.killpg(0, signal.SIGKILL)
 
 
-def _serve(control: socket.socket, pools: Any) -> None:
+def _serve(control: socket.socket, be_job: Callable[[Connection, int], NoReturn]) -> None:
     channels: dict[int, Connection] = {}
     woken, waker = socket.socketpair()
     waker.setblocking(False)
@@ -67,52 +64,7 @@ def _serve(control: socket.socket, pools: Any) -> None:
             inherited: list[Any] = [control, woken, waker, *channels.values()]
             for connection in inherited:
                 connection.close()
-            _be_job(channel, pools, len(channels) + 1)
-
-
-def _be_job(channel: Connection, pools: Any, jobs: int) -> NoReturn:
-    try:
-        _run_job(channel, pools, jobs)
-        os._exit(0)
-    except BaseException:
-        traceback.print_exc()
-    os._exit(1)
-
-
-def _run_job(channel: Connection, pools: Any, jobs: int) -> None:
-    from hawk.jobs.engine import Interrupted, Postponed
-    from hawk.jobs.spec import parse_run
-    from hawk.jobs.work import work
-    from hawk.threads import thread_count
-
-    send(channel, "pid", os.getpid())
-    task = parse_run(receive(channel)[1])
-    logging.basicConfig(format=f"job {task.job_id}: %(message)s", force=True)
-    logging.captureWarnings(True)
-    with suppress(OSError):  # short of memory, Linux is to end a job and not the server
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    # Hawk's own threads share cores well. Those of BLAS spin, so they get only this job's part.
-    share = max(1, thread_count() // jobs)
-    os.environ["OMP_NUM_THREADS"] = str(share)
-    pools.limit(limits=share)
-    lock, last = threading.Lock(), None
-
-    def report(*progress: Any) -> None:
-        nonlocal last
-        with lock:
-            if progress != last:
-                send(channel, "progress", last := progress)
-
-    def tell(kind: str, content: Any = None) -> None:
-        with lock:
-            send(channel, kind, content)
-
-    try:
-        outcome = work(task, report, share, hand_over=lambda: tell("handed over"))
-    except Interrupted as error:
-        tell("interrupted", {"postponed": isinstance(error, Postponed)})
-    else:
-        tell(*(("summary", outcome) if isinstance(outcome, str) else ("failure", dict(outcome))))
+            be_job(channel, len(channels) + 1)
 
 
 if __name__ == "__main__":

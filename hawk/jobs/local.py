@@ -1,7 +1,6 @@
 """The local engine: each job is a process of its own, forked from a warm fork server."""
 
 import logging
-import math
 import os
 import signal
 import socket
@@ -16,16 +15,12 @@ from threading import Event, Thread
 import psutil
 
 from hawk.jobs.channel import receive, send
-from hawk.jobs.engine import Interrupted, Postponed, Report
-from hawk.jobs.refusals import megabytes, plain
-from hawk.jobs.spec import Failure, Limits, Run
-from hawk.wording import duration
+from hawk.jobs.engine import Interrupted, Report
+from hawk.jobs.spec import Failure, Run
+from hawk.jobs.watch import death, kill, watch
+from hawk.wording import printable
 
 log = logging.getLogger(__name__)
-
-_WATCH_SECONDS = 0.05  # between looks at a job's memory, its time and `stop`
-_REPORT_SECONDS = 0.1
-_LESS_WORK = "Use fewer variables, rows, lags or surrogates, or ask the operator to raise"
 
 
 class LocalEngine:
@@ -57,18 +52,18 @@ class LocalEngine:
                     socket.send_fds(control, [b"j"], [theirs.fileno()])
                 kind, content = receive(channel)
                 if kind == "exit":
-                    return _death(content)
+                    return death(content)
                 process = psutil.Process(content)
             except (OSError, EOFError, psutil.Error):
                 raise Interrupted from None
             log.info("job %s: running as process %d", task.job_id, process.pid)
             try:
                 send(channel, "task", task.model_dump(mode="json"))
-                return _watch(process, channel, task.limits, report, stop)
+                return watch(process, channel, task.limits, report, stop)
             except (OSError, EOFError):  # the fork server is gone
                 raise Interrupted from None
             finally:
-                _kill(process, channel)
+                kill(process, channel)
 
     def close(self) -> None:
         self._closing.set()
@@ -123,60 +118,4 @@ class LocalEngine:
 def _relay(printed: Iterable[bytes]) -> None:
     """Log what the fork server and its jobs print."""
     for line in printed:
-        log.warning("%s", plain(line.decode(errors="replace").rstrip()))
-
-
-def _watch(
-    process: psutil.Process, channel: Connection, limits: Limits, report: Report, stop: Event
-) -> str | Failure:
-    deadline, next_report, progress = time.monotonic() + limits.seconds, 0.0, None
-    while not stop.is_set():
-        if channel.poll(_WATCH_SECONDS):
-            kind, content = receive(channel)
-            if kind == "summary":
-                return content
-            if kind == "failure":
-                return Failure(**content)
-            if kind == "exit":
-                # A service manager may send SIGTERM to the jobs just ahead of the server.
-                if content == -signal.SIGTERM and stop.wait(0.3):
-                    break
-                return _death(content)
-            if kind == "interrupted":
-                raise Postponed if content["postponed"] else Interrupted
-            if kind == "handed over":  # the worker's engine keeps the limits from here on
-                limits, deadline = Limits(), math.inf
-            else:
-                progress = content
-        if progress and time.monotonic() >= next_report:
-            report(*progress)
-            next_report, progress = time.monotonic() + _REPORT_SECONDS, None
-        if time.monotonic() > deadline:
-            return Failure(
-                message=f"The job was stopped at its time limit of {duration(limits.seconds)}. "
-                f"{_LESS_WORK} timelimit."
-            )
-        with suppress(psutil.NoSuchProcess):
-            if process.memory_info().rss > limits.memory_bytes:
-                return Failure(
-                    message="The job was stopped at its memory limit of "
-                    f"{megabytes(limits.memory_bytes)}. {_LESS_WORK} memorylimit."
-                )
-    raise Interrupted
-
-
-def _kill(process: psutil.Process, channel: Connection) -> None:
-    with suppress(psutil.NoSuchProcess):
-        process.kill()
-    with suppress(OSError, EOFError, ValueError):  # the channel closes once it has been reaped
-        while True:
-            receive(channel)
-
-
-def _death(code: int) -> Failure:
-    how = f"was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else ""
-    hint = ", which can mean that the server ran out of memory" if code == -signal.SIGKILL else ""
-    return Failure(
-        message=f"The job's process {how or f'ended early with exit status {code}'}{hint}. Send "
-        "the request again, and tell the server's operator if this repeats."
-    )
+        log.warning("%s", printable(line.decode(errors="replace").rstrip()))

@@ -13,7 +13,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from hawk import catalogue
+from hawk import catalogue, limits
 from hawk.declaration import Output
 from hawk.errors import InputError
 from hawk.jobs.dispatcher import Dispatcher, EngineMaker
@@ -24,7 +24,7 @@ from hawk.jobs.refusals import Busy
 from hawk.jobs.settings import Settings
 from hawk.jobs.spec import Failure, GivenFile, Spec
 from hawk.jobs.table import Job, JobTable
-from hawk.wording import counted, duration, listed, suggestion
+from hawk.wording import counted, duration
 
 log = logging.getLogger(__name__)
 
@@ -166,17 +166,11 @@ def _checked(
     folder: Path,
 ) -> Spec:
     process = catalogue.find(identifier)
-    known = [output.identifier for output in process.outputs]
-    for name in outputs:
-        if name not in known:
-            raise InputError(
-                f"{identifier} has no output '{name}'.{suggestion(name, known)} "
-                f"Its outputs are {listed(known, most=40)}.",
-                name,
-            )
-    spec = Spec(process=identifier, values={}, files={}, outputs=[*dict.fromkeys(outputs or known)])
+    made = dict.fromkeys(map(process.output, outputs)) or process.outputs
+    spec = Spec(process=identifier, values={}, files={}, outputs=[one.identifier for one in made])
     declared = {item.name: item for item in process.options.inputs()}
     for name, given in inputs.items():
+        limits.require_at_most(len(given), limits.COLUMNS, f"values of {name}", "Give fewer.")
         item = declared.get(name)  # `parse` explains an unknown name
         texts = [value for value in given if isinstance(value, str)]
         files = [value for value in given if isinstance(value, GivenFile)]

@@ -4,6 +4,7 @@ import errno
 
 from hawk.errors import InputError
 from hawk.jobs.spec import DISK_FULL, Failure
+from hawk.wording import megabytes, printable
 
 
 class Busy(Exception):
@@ -12,10 +13,6 @@ class Busy(Exception):
 
 class TooLarge(InputError):
     pass
-
-
-def megabytes(count: int) -> str:
-    return f"{count / 2**20:,.6g} MB" if count >= 2**20 else f"{count:,} bytes"
 
 
 def require_room(label: str, size: int, total: int, file_limit: int, total_limit: int) -> None:
@@ -37,13 +34,12 @@ def failure_from(error: BaseException) -> Failure | None:
     if isinstance(error, InputError):
         cause = "size" if isinstance(error, TooLarge) else "input"
         return Failure.model_validate(
-            {"message": plain(str(error)), "cause": cause, "option": plain(error.option or "")}
+            {
+                "message": printable(str(error)),
+                "cause": cause,
+                "option": printable(error.option or ""),
+            }
         )
     no_space = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
     no_rows = getattr(getattr(error, "orig", None), "sqlite_errorname", "") == "SQLITE_FULL"
     return DISK_FULL if no_space or no_rows else None
-
-
-def plain(text: str, most: int = 4000) -> str:
-    """Text that XML, a database and a line of the log can all hold."""
-    return "".join(c if c.isprintable() or c == "\xa0" else " " for c in text[:most])

@@ -8,8 +8,8 @@ import sqlalchemy as sql
 
 from hawk.errors import InputError
 from hawk.jobs.database import connect, exclusive
-from hawk.jobs.refusals import plain
 from hawk.jobs.spec import Failure, Spec
+from hawk.wording import printable
 
 FORMAT_VERSION = 1
 STARTING = "The server is starting."
@@ -120,10 +120,10 @@ class JobTable:
         return self.get(job_id) if self._change(job_id, _QUEUED, values) else None
 
     def report(self, job: Job, percent: int, message: str) -> None:
-        self._change(job.id, _this_run(job), {"percent": percent, "message": plain(message)})
+        self._change(job.id, _this_run(job), {"percent": percent, "message": printable(message)})
 
     def succeed(self, job: Job, summary: str) -> None:
-        values = {"state": "succeeded", "percent": 100, "message": plain(summary)}
+        values = {"state": "succeeded", "percent": 100, "message": printable(summary)}
         self._change(job.id, _this_run(job), values | {"finished": time.time()})
 
     def fail(self, job: Job, failure: Failure) -> None:

@@ -1,4 +1,4 @@
-"""What a job's own process does."""
+"""A job's work: fetch, compute or hand over, and write."""
 
 import logging
 import tempfile
@@ -9,7 +9,7 @@ from hawk import api, catalogue
 from hawk.cluster.errors import Lost, Stopped, Unavailable
 from hawk.cluster.parcel import Parcel, files_in, unpack
 from hawk.context import Context
-from hawk.jobs.drawing import with_figures_drawn
+from hawk.drawing import draw_ahead
 from hawk.jobs.engine import Interrupted, Postponed, Report
 from hawk.jobs.fetch import fetch_references
 from hawk.jobs.refusals import failure_from
@@ -46,7 +46,7 @@ def _compute(task: Task, context: Context, cores: int) -> str:
     terms = task.model_dump(include={"job_id", "limits"})
     result = api.run(task.spec.process, arguments, context.part(0, 0.9), task.scheduler, terms)
     context.report(0.9, "Making the outputs")
-    result = with_figures_drawn(result, task.spec.outputs, cores)
+    draw_ahead(result, task.spec.outputs, cores)
     result.save(task.outputs, task.spec.outputs, context.part(0.9, 1))
     return result.summary
 

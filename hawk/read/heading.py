@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from hawk.read.calendars import MONTH_NAMES
-from hawk.read.numbers import MARK, decimal_signs, plain
+from hawk.read.numbers import MARK, decimal_signs, tidied
 
 _DATE = re.compile(
     r"\d{1,4}([-/.])\d{1,3}(\1\d{1,4})?([T ]\d\d?:[\d:.]+ ?([AP]M|Z|UTC|[+-][\d:]+)?)?"
@@ -23,7 +23,7 @@ _UNIT = re.compile(
 @lru_cache(maxsize=4096)
 def cell_kind(cell: str) -> str:
     """`value` for a number or a date, `missing`, or `word`."""
-    cell = plain(cell)
+    cell = tidied(cell)
     if len(cell) < 60 and (decimal_signs(cell) or _DATE.fullmatch(cell)):
         return "value"
     return "missing" if MARK.fullmatch(cell) else "word"

@@ -10,7 +10,7 @@ from hawk import limits
 from hawk.errors import InputError
 from hawk.read.calendars import ISO_DATE
 from hawk.read.heading import Top, cell_kind, is_all_words, value_kinds
-from hawk.read.numbers import decimal_signs, plain
+from hawk.read.numbers import decimal_signs, tidied
 
 SPACES = " "
 COMMENT = rb"[ \t]*(?:#(?!N/A|DIV/0|VALUE!|REF!|NUM!|NAME\?|NULL!|#+[,;\t])|%|```)"
@@ -163,11 +163,11 @@ def _footer(
 
 
 def _decimal(cells: list[str], separator: str) -> str | None:
-    marked = [plain(cell) for cell in cells if "," in cell]
+    marked = [tidied(cell) for cell in cells if "," in cell]
     if not marked:
         return "." if any("." in cell for cell in cells) else None
     if any(decimal_signs(cell) == {","} for cell in marked):
         return ","
-    if any(decimal_signs(plain(cell)) == {"."} for cell in cells):
+    if any(decimal_signs(tidied(cell)) == {"."} for cell in cells):
         return "."
     return "," if separator == ";" else None

@@ -26,7 +26,7 @@ def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 
-def plain(cell: str) -> str:
+def tidied(cell: str) -> str:
     """Without stray spaces, full-width digits or a typographic minus."""
     if cell.isascii():
         return cell.strip()
@@ -49,14 +49,14 @@ def _settle(table: Table, name: str, decimal: str | None) -> None:
     column = table.frame[name]
     present = column.iloc[:: len(column) // 5000 + 1].dropna()
     present = present if len(present) else column.dropna()
-    probe = [plain(str(cell)) for cell in present.iloc[:: len(present) // 200 + 1]]
+    probe = [tidied(str(cell)) for cell in present.iloc[:: len(present) // 200 + 1]]
     probe = [cell for cell in probe if not MARK.fullmatch(cell)]
     if 2 * sum(bool(decimal_signs(cell)) for cell in probe) < len(probe):
         if any(cell != cell.strip() for cell in map(str, present.iloc[:200])):
             table.frame[name] = column.astype("str").str.strip().replace("", None)
         return
     codes, distinct = pd.factorize(column.astype("str"))
-    cells = [plain(cell) for cell in distinct]
+    cells = [tidied(cell) for cell in distinct]
     signs = {cell: decimal_signs(cell) for cell in cells if not MARK.fullmatch(cell)}
     if cells and not signs:
         return

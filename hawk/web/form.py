@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from werkzeug import Request
 
-from hawk import limits
 from hawk.declaration import Process
 from hawk.jobs.draft import MOST_FILES, Draft
 from hawk.jobs.spec import GivenFile
@@ -80,10 +79,6 @@ def submitted(request: Request, process: Process, draft: Draft) -> dict[str, lis
             values = re.split(r"[\r\n]" if known[name].has_lines else r"[\s,;]", text)
         for value in filter(None, map(str.strip, values)):
             inputs.setdefault(name, []).append(value)
-    for name, values_given in inputs.items():
-        limits.require_at_most(
-            len(values_given), limits.COLUMNS, f"values of {name}", "Give fewer."
-        )
     for name, file in request.files.items(multi=True):
         inputs.setdefault(name, []).append(draft.upload(name, file.stream, file.filename))  # type: ignore[arg-type]
     return inputs

@@ -8,12 +8,11 @@ from werkzeug import Response
 from hawk import __version__, catalogue
 from hawk.declaration import Output, Process
 from hawk.jobs.queue import Queue
-from hawk.jobs.refusals import megabytes
 from hawk.jobs.table import Job
 from hawk.options.series import SeriesOptions
 from hawk.web.calls import calls, local_paths
 from hawk.web.form import fields
-from hawk.wording import duration
+from hawk.wording import duration, megabytes
 from hawk.write.report import templates
 
 _POLICY = (

@@ -16,12 +16,12 @@ from hawk import catalogue
 from hawk.declaration import Process
 from hawk.errors import InputError
 from hawk.jobs.queue import Queue
-from hawk.jobs.refusals import Busy, failure_from, megabytes
+from hawk.jobs.refusals import Busy, failure_from
 from hawk.jobs.table import Job
 from hawk.options.series import SeriesOptions
 from hawk.web.form import submitted
 from hawk.web.page import page
-from hawk.wording import duration
+from hawk.wording import duration, megabytes
 from hawk.wps.documents import Links
 
 _STATIC = Path(__file__).with_name("static")

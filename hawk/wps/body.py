@@ -11,8 +11,9 @@ from lxml import etree
 
 from hawk.errors import InputError
 from hawk.jobs.draft import Draft
-from hawk.jobs.refusals import TooLarge, megabytes
+from hawk.jobs.refusals import TooLarge
 from hawk.jobs.spec import GivenFile
+from hawk.wording import megabytes
 
 _COMPLEX_DATA = "{http://www.opengis.net/wps/1.0.0}ComplexData"
 _IDENTIFIER = "{http://www.opengis.net/ows/1.1}Identifier"

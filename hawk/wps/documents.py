@@ -16,8 +16,8 @@ from pywps import get_ElementMakerForVersion, namespaces100
 
 from hawk import __version__, catalogue
 from hawk.declaration import Output
-from hawk.jobs.refusals import plain
 from hawk.jobs.table import Job
+from hawk.wording import printable
 from hawk.wps.descriptions import LANGUAGE
 
 WPS, OWS = get_ElementMakerForVersion("1.0.0")
@@ -60,8 +60,8 @@ def inline(content: bytes) -> tuple[str, str]:
 
 
 def exception_report(code: str, message: str, locator: str | None) -> etree._Element:
-    attributes = {"exceptionCode": code} | ({"locator": plain(locator, 200)} if locator else {})
-    exception = OWS.Exception(OWS.ExceptionText(plain(message)), attributes)
+    attributes = {"exceptionCode": code} | ({"locator": printable(locator, 200)} if locator else {})
+    exception = OWS.Exception(OWS.ExceptionText(printable(message)), attributes)
     return OWS.ExceptionReport(exception, _LANG, version="1.0.0")
 
 
@@ -116,7 +116,7 @@ def _given_input(entry: dict[str, Any]) -> etree._Element:
     if "href" in entry:
         element.append(WPS.Reference({f"{{{namespaces100['xlink']}}}href": entry["href"]}))
     elif "value" in entry:
-        element.append(WPS.Data(WPS.LiteralData(plain(entry["value"]))))
+        element.append(WPS.Data(WPS.LiteralData(printable(entry["value"]))))
     elif "text" in entry:
         element.append(WPS.Data(WPS.ComplexData(entry["text"], encoding=entry["encoding"])))
     else:

@@ -10,8 +10,9 @@ from werkzeug.utils import send_file
 
 from hawk import catalogue
 from hawk.jobs.queue import Queue
-from hawk.jobs.refusals import Busy, TooLarge, failure_from, megabytes, plain
+from hawk.jobs.refusals import Busy, TooLarge, failure_from
 from hawk.jobs.table import Job
+from hawk.wording import megabytes, printable
 from hawk.wps.descriptions import capabilities, configure_pywps, descriptions
 from hawk.wps.documents import (
     EXCEPTION_CODES,
@@ -100,7 +101,7 @@ def _refusal(error: Exception) -> Response:
         log.error("A request failed", exc_info=error)
         message = "The server failed to answer. Please tell its operator, whose log has the cause."
         return report("NoApplicableCode", message, status=500)
-    log.info("Refused a request with %s: %s", parts[0], plain(parts[1], 300))
+    log.info("Refused a request with %s: %s", parts[0], printable(parts[1], 300))
     return report(*parts)
 
 

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 
 from pywps.exceptions import MissingParameterValue
 
-from hawk import catalogue, limits
+from hawk import catalogue
 from hawk.declaration import Process
 from hawk.errors import InputError
 from hawk.jobs.draft import Draft
@@ -38,7 +38,6 @@ def submit(request: HawkRequest, draft: Draft, queue: Queue) -> Job:
     declared = {item.name: item for item in process.options.inputs()}
     inputs: dict[str, list[str | GivenFile]] = {}
     for name, fields in request.inputs.items():
-        limits.require_at_most(len(fields), limits.COLUMNS, f"values of {name}", "Give fewer.")
         is_file = name in declared and declared[name].is_file
         inputs[name] = [
             _value(name, field, is_file, draft)

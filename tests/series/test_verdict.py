@@ -85,7 +85,7 @@ def test_a_copy_in_other_units_does_not_hide_a_driver():
     table["x_fahrenheit"] = 1.8 * table["x"] + 32
     found = causal(table)
     assert [driver["name"] for driver in found["drivers"]] == found["pcmci"][1]["selected"] == ["x"]
-    assert found["data"]["set_aside"] == [{"name": "x_fahrenheit", "reason": "a copy of x"}]
+    assert found["data"]["set_aside"] == [{"name": "x_fahrenheit", "reason": "It is a copy of x."}]
 
 
 def test_a_target_that_is_an_exact_sum_names_its_parts():

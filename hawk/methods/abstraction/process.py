@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from hawk.context import Context
 from hawk.errors import InputError
@@ -20,18 +19,14 @@ from hawk.options.abstraction import AbstractionOptions
 from hawk.prepare.names import match_name
 from hawk.prepare.overlap import refuse_shared_rows
 from hawk.prepare.samples import Samples, read_samples
+from hawk.threads import serial_algebra
 
 # An order that nobody asked for is pointed out when it adds this much to the error.
 _DEAR_ORDER = 0.05
 
 
+@serial_algebra()
 def run(options: AbstractionOptions, context: Context) -> Finding:
-    # The matrices are small: more threads only spin, and their sums would vary with the machine.
-    with threadpool_limits(1):
-        return _run(options, context)
-
-
-def _run(options: AbstractionOptions, context: Context) -> Finding:
     file = read_problem(options.problem)
     low, high, test = _samples(file, options)
     low_scales, high_scales = find_scales(file, low, high, options.bins)

@@ -1,14 +1,13 @@
 """The links of all cells, as labelled maps."""
 
-import re
-
 import numpy as np
 import xarray as xr
 
-from hawk.finding import Finding
 from hawk.kernels.cell_search import NONE
 from hawk.methods.causal_map.chunk import Links
 from hawk.methods.causal_map.discoveries import discoveries
+from hawk.methods.flags import flag_attributes
+from hawk.methods.pcmci.links import measure_of
 from hawk.prepare.cells import MapData
 
 NAMES = {"driver", "lag", "strength", "p_value", "significant", "link", "leading_driver"}
@@ -37,16 +36,13 @@ def build_maps(
         return dimensions, whole.reshape(*values.shape[:-1], *grid.shape), attributes
 
     def flags(values: np.ndarray, meaning: str, words: list[str], first: int = 0) -> tuple:
-        meanings = " ".join(re.sub(r"[^\w.+@-]", "_", word, flags=re.ASCII) for word in words)
-        numbers = np.arange(first, first + len(words), dtype=values.dtype)
-        return placed(values, meaning, first, flag_values=numbers, flag_meanings=meanings)
+        return placed(values, meaning, first, **flag_attributes(words, values.dtype, first))
 
-    measure = "conditional mutual information" if test == "CMIknn" else "partial correlation"
     past, both = links.skill.T
     target, step = data.shared.names[data.shared.target], data.shared.step
     return xr.Dataset(
         {
-            "strength": placed(strength, measure),
+            "strength": placed(strength, measure_of(test)),
             "p_value": placed(p_value, "p-value in the cell, before any correction"),
             "p_value_robust": placed(robust, "p-value in the cell, allowing for heavy tails"),
             "significant": flags(
@@ -71,13 +67,3 @@ def build_maps(
         },
         {"title": f"Drivers of {target}", "target": target, "step": step, "alpha": alpha},
     )
-
-
-def maps_dataset(finding: Finding) -> xr.Dataset:
-    maps = finding.details.copy()
-    for name, variable in maps.variables.items():
-        is_axis = name in maps.dims  # CF allows these no fill value
-        variable.encoding = {"_FillValue": None} if is_axis else {}
-        if variable.dtype.kind == "i" and variable.ndim:
-            variable.encoding |= {"zlib": True, "complevel": 1}
-    return maps

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from hawk.context import Context
 from hawk.finding import Finding
@@ -16,6 +15,7 @@ from hawk.methods.cfl.macro import Macro
 from hawk.methods.cfl.patterns import importance_table
 from hawk.methods.cfl.states import NO_STATE, cause_states, effect_states, row_shares
 from hawk.options.cfl import CflOptions
+from hawk.threads import serial_algebra
 from hawk.wording import counted, listed
 
 _MOST_COMPONENTS = 32
@@ -28,26 +28,25 @@ _MEASURES = {
 }
 
 
+@serial_algebra()
 def run(options: CflOptions, context: Context) -> Finding:
-    # The matrices are small: more threads only spin, and their sums would vary with the machine.
-    with threadpool_limits(1):
-        context.report(0, "Reading the data")
-        data, seed = prepare(options), options.seed
-        effects = reduced(data.effect.scaled, data.train[1], _MOST_COMPONENTS, seed)
-        if effects is not data.effect.scaled:
-            data.record.notes.append(
-                f"Effects were compared by their {effects.shape[1]} leading principal components."
-            )
-        targets = effects[data.train[1]]
-        found = estimate(data, targets, options.estimator, seed, context.part(0.1, 0.7))
-        context.report(0.7, "Finding the cause states")
-        causes = cause_states(data, found, targets, options.cause_states, seed)
-        context.report(0.8, "Finding the effect states")
-        own = causes[data.train[0]]
-        macro = Macro(data, causes, effect_states(data, effects, own, options.effect_states, seed))
-        context.report(0.9, "Describing the states")
-        recommended = data.train[0, recommend(found.expected[data.train[0]], own)]
-        scores = macro.scores(found.expected, effects)
+    context.report(0, "Reading the data")
+    data, seed = prepare(options), options.seed
+    effects = reduced(data.effect.scaled, data.train[1], _MOST_COMPONENTS, seed)
+    if effects is not data.effect.scaled:
+        data.record.notes.append(
+            f"Effects were compared by their {effects.shape[1]} leading principal components."
+        )
+    targets = effects[data.train[1]]
+    found = estimate(data, targets, options.estimator, seed, context.part(0.1, 0.7))
+    context.report(0.7, "Finding the cause states")
+    causes = cause_states(data, found, targets, options.cause_states, seed)
+    context.report(0.8, "Finding the effect states")
+    own = causes[data.train[0]]
+    macro = Macro(data, causes, effect_states(data, effects, own, options.effect_states, seed))
+    context.report(0.9, "Describing the states")
+    recommended = data.train[0, recommend(found.expected[data.train[0]], own)]
+    scores = macro.scores(found.expected, effects)
 
     tables = _tables(macro, found, recommended, scores)
     leading = tables["importance"].groupby("side").head(_LISTED_FEATURES)

@@ -45,6 +45,10 @@ class Answer:
     losses: np.ndarray = field(default_factory=lambda: np.zeros(0))
     effect: Effect | None = None
 
+    @property
+    def case_name(self) -> str:
+        return {"storyline": "time", "rows": "row"}.get(self.kind, "case")
+
     def change(self, name: str) -> dict[str, float | None]:
         low, high = self.intervals.get(name, (None, None))
         estimate = float(np.mean(self.counterfactual[name] - self.factual[name]))

@@ -1,20 +1,15 @@
-"""The tables and the NetCDF samples of an answer."""
+"""The tables of an answer."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hawk.finding import Finding
-from hawk.methods.counterfactual.answer import INTERVAL, WORLDS, Answer, described, has_mean
+from hawk.methods.counterfactual.answer import INTERVAL, WORLDS, Answer, described
 from hawk.methods.counterfactual.fitting import complete
 from hawk.methods.counterfactual.model import Continuous, Discrete, Equation, Node, words_of
 from hawk.methods.counterfactual.study import Study
 
-if TYPE_CHECKING:
-    import xarray as xr
-
-_CASES = {"storyline": "time", "rows": "row"}
 _NINETY = np.array([-1.6449, 1.6449])  # a standard normal's central 90%
 
 
@@ -56,7 +51,7 @@ def cases_table(answer: Answer) -> pd.DataFrame:
     """The outcome of each case. For text, it is the chance of each state."""
     name = answer.study.question.outcome
     words = words_of(answer.study.model[name])
-    columns: dict[str, Any] = {_CASES.get(answer.kind, "case"): answer.labels}
+    columns: dict[str, Any] = {answer.case_name: answer.labels}
     for world in WORLDS[:2]:
         draws = getattr(answer, world)[name]
         columns |= {f"{world}: {word}": (draws == at).mean(1) for at, word in enumerate(words)}
@@ -106,42 +101,3 @@ def scores_table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(
         scores, columns=["variable", "rows", "r2", "accuracy", "coverage", "log_density"]
     )
-
-
-def samples_dataset(finding: Finding) -> "xr.Dataset":
-    import xarray as xr
-
-    answer: Answer = finding.details
-    case, arrays = _CASES.get(answer.kind, "case"), {}
-    for name, node in answer.study.model.items():
-        attributes: dict[str, Any] = {}
-        if words := words_of(node):
-            meanings = " ".join("_".join(word.split()) for word in words)
-            attributes = {"flag_values": np.array(node.levels), "flag_meanings": meanings}  # type: ignore[union-attr]
-        elif name in finding.data.units and has_mean(node):
-            attributes = {"units": finding.data.units[name]}
-        for world in WORLDS:
-            dimensions, draws = (case, "draw"), getattr(answer, world)[name]
-            if world == "interventional" and answer.kind != "storyline":
-                dimensions, draws = ("interventional_draw",), draws[0]  # type: ignore[assignment]
-            own = attributes | {"long_name": f"{name}, {world}"}
-            arrays[f"{world}_{name}"] = xr.Variable(dimensions, draws, own)
-        if name in answer.noises:
-            own = {"long_name": f"noise of {name}, given the evidence", "units": "1"}
-            arrays[f"noise_{name}"] = xr.Variable((case, "draw"), answer.noises[name], own)
-    for array in arrays.values():
-        array.encoding = {"zlib": True, "complevel": 1, "shuffle": False}
-    title = "Draws with " + ", ".join(map(str, answer.changes.values()))
-    return xr.Dataset(arrays, {case: _coordinate(answer, case)}, {"title": title})
-
-
-def _coordinate(answer: Answer, case: str) -> tuple[str, Any, dict[str, str]]:
-    if answer.study.timeline is None:
-        return case, answer.labels, {"long_name": f"{case}, counted from 0"}
-    axis = answer.study.timeline.test.axis
-    if not axis.frequency.is_dated:
-        return case, axis.steps, {"long_name": "time step"}
-    stamps = axis.frequency.starts(axis.steps)
-    calendar = {"standard": "proleptic_gregorian"}.get(stamps.calendar, stamps.calendar)
-    units = {"units": "seconds since 1970-01-01", "calendar": calendar}
-    return case, stamps.seconds, units | {"standard_name": "time"}

@@ -43,9 +43,13 @@ class Graph:
                 names = data.names[source], data.names[target]
                 links.append(Link(*names, lag, _TYPES[marks[at]], strength, p_value))
         links.sort(key=lambda link: -round(abs(link.strength), 10))
-        measure = "information (nats)" if test == "CMIknn" else "partial correlation"
         return cls(
-            data.names, data.names[data.target], marks.shape[2] - 1, data.step, measure, links
+            data.names,
+            data.names[data.target],
+            marks.shape[2] - 1,
+            data.step,
+            measure_of(test),
+            links,
         )
 
     @property
@@ -69,6 +73,10 @@ class Graph:
             "autoregressive_lags": self.own_lags,
             "scores": selection_scores(data, inputs, self.own_lags),
         }
+
+
+def measure_of(test: str) -> str:
+    return "conditional mutual information" if test == "CMIknn" else "partial correlation"
 
 
 def link_table(links: list[Link]) -> pd.DataFrame:

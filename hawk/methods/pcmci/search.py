@@ -1,5 +1,6 @@
 """Run tigramite's PCMCI+ search, on our tests or on its own."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -34,6 +35,10 @@ class Settings:
     @property
     def on_ranks(self) -> bool:
         return self.test != "ParCorr"
+
+    def links(self, variables: int) -> float:
+        """How many are possible. A same-step pair has one."""
+        return variables**2 * (self.max_lag + 0.5)
 
 
 def search(data: Prepared, settings: Settings, context: Context) -> dict[str, np.ndarray]:
@@ -115,16 +120,19 @@ def _assumptions(count: int, settings: Settings) -> dict[int, dict[TigramiteNode
     return links
 
 
+def least_seconds(variables: int, rows: int, settings: Settings) -> float:
+    """What tigramite's search takes on one core if it tests each possible link once."""
+    each = 12 * rows**2 * 1e-10 if settings.test == "CMIknn" else 3e-6
+    return settings.links(variables) * each * (1 if settings.engine == "fast" else 40)
+
+
 def _afford(variables: int, rows: int, settings: Settings, context: Context) -> None:
-    """Every possible link is tested at least once."""
-    tests = variables**2 * (settings.max_lag + 0.5)
+    seconds = least_seconds(variables, rows, settings)
     remedy = "Use fewer features or a shorter longest lag"
     if settings.test == "CMIknn":
-        seconds = tests * 12 * rows**2 * 1e-10 / thread_count()
+        seconds /= thread_count()
         remedy += ", fewer rows, or the ParCorr test"
-    else:
-        seconds = tests * 3e-6
-    context.afford(seconds * (1 if settings.engine == "fast" else 40), f"{remedy}.")
+    context.afford(seconds, f"{remedy}.")
 
 
 class _ReportingSearch(PCMCI):
@@ -152,6 +160,9 @@ class _ReportingSearch(PCMCI):
 
 class _QuickSearch(_ReportingSearch):
     """The same search without the quadratic bookkeeping, which costs more than our tests."""
+
+    def _get_sepsets(self, tau_min: int, tau_max: int) -> dict[Any, list[TigramiteNode]]:
+        return defaultdict(list)
 
     def _iter_conditions(
         self, parent: TigramiteNode, conds_dim: int, all_parents: list[TigramiteNode]

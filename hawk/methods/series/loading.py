@@ -40,9 +40,9 @@ def comparable(data: Prepared) -> Prepared:
     record = replace(
         data.record,
         variables=[name for name in data.record.variables if name not in copied],
-        set_aside=data.record.set_aside
-        + [{"name": name, "reason": f"a copy of {other}"} for name, other in copied.items()],
+        set_aside=[*data.record.set_aside],
     )
+    record.put_aside({name: f"It is a copy of {other}." for name, other in copied.items()})
     names = [data.names[column] for column in kept]
     train, test = standardised(data.train), standardised(data.test)
     return Prepared(names, kept.index(data.target), train, test, data.step, record)

@@ -1,37 +1,29 @@
-"""Draw a job's figures on several cores. Drawing holds the GIL, so that takes processes."""
+"""Draw a result's figures on several cores. Drawing holds the GIL, so that takes processes."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hawk.declaration import PDF, PNG, REPORT
-from hawk.jobs.lifeline import end_with
+from hawk.lifeline import end_with
 from hawk.result import Result
 
 
-class _Drawn(Result):
-    """A result some of whose outputs were made elsewhere."""
+def draw_ahead(result: Result, wanted: Sequence[str], cores: int) -> None:
+    """Have the figures that the `wanted` outputs need ready to be saved.
 
-    def __init__(self, result: Result, drawn: dict[str, bytes]) -> None:
-        vars(self).update(vars(result))
-        self._drawn = drawn
-
-    def to_bytes(self, identifier: str) -> bytes:
-        return self._drawn.get(identifier) or super().to_bytes(identifier)
-
-
-def with_figures_drawn(result: Result, wanted: Sequence[str], cores: int) -> Result:
-    """The same result, with the figures that the `wanted` outputs need ready to be saved."""
+    This forks, so it is for processes that are Hawk's own: a job and the command.
+    """
     by_maker: dict[str | None, list[str]] = {}
     for output in result.process.outputs:
         in_report = output.section and REPORT.identifier in wanted
         if output.format in (PNG, PDF) and (output.identifier in wanted or in_report):
             by_maker.setdefault(output.maker, []).append(output.identifier)
     helpers = min(cores, len(by_maker)) - 1
-    if helpers < 1 or not result.process.preload:  # the others may not survive a fork
-        return result
-
+    if helpers < 1 or "jax" in sys.modules:  # JAX does not survive a fork
+        return
     with TemporaryDirectory() as name:
 
         def draw() -> None:
@@ -47,13 +39,13 @@ def with_figures_drawn(result: Result, wanted: Sequence[str], cores: int) -> Res
         draw()
         succeeded = [wait() for wait in waits]
         # If a helper failed, saving draws its figures again and meets the error itself.
-        files = Path(name).glob("*/*") if all(succeeded) else ()
-        return _Drawn(result, {path.name: path.read_bytes() for path in files})
+        for path in Path(name).glob("*/*") if all(succeeded) else ():
+            result.keep(path.name, path.read_bytes())
 
 
 def _in_child(action: Callable[[], None]) -> Callable[[], bool]:
     """Start `action`, and return the function that waits and tells whether it succeeded."""
-    read_end, write_end = os.pipe()  # both stay open until the job's process ends
+    read_end, write_end = os.pipe()  # both stay open until this process ends
     if child := os.fork():
         return lambda: os.waitpid(child, 0)[1] == 0
     try:

@@ -8,15 +8,17 @@ from tests.live import is_gone, until
 # A job with two figures. Its own process waits until a helper has taken the other.
 JOB = """
 import os, tempfile, time
+import hawk.figures.render
 from pathlib import Path
-from types import SimpleNamespace
+from dataclasses import replace
+from hawk import catalogue
 from hawk.declaration import PNG, Output
-from hawk.jobs.drawing import with_figures_drawn
+from hawk.drawing import draw_ahead
 from hawk.result import Result
 
 job, tempfile.tempdir = os.getpid(), "."
 
-def to_bytes(self, identifier):
+def get(self, identifier):
     if os.getpid() != job:
         print(os.getpid(), flush=True)
         Path("taken").touch()
@@ -25,11 +27,12 @@ def to_bytes(self, identifier):
         time.sleep(0.01)
     return b"job" if os.getpid() == job else b"helper"
 
-Result.to_bytes = to_bytes
+Result.get, hawk.figures.render.png_bytes = get, bytes
 result = Result.__new__(Result)
-result.process = SimpleNamespace(preload=True, outputs=[Output(n, n, PNG, n) for n in "ab"])
-drawn = with_figures_drawn(result, ["a", "b"], cores=2)
-print(*(drawn.to_bytes(name).decode() for name in "ab"))
+result.process = replace(catalogue.find("pcmci"), outputs=[Output(n, n, PNG, n) for n in "ab"])
+result._encoded = dict()
+draw_ahead(result, ["a", "b"], cores=2)
+print(*(result.to_bytes(name).decode() for name in "ab"))
 """
 
 
