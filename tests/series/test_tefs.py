@@ -164,3 +164,12 @@ def test_glancing_at_surrogates_changes_no_p_value(strength, monkeypatch):
     monkeypatch.setattr("hawk.methods.tefs.significance._FEWEST_POINTS", 10**9)
     assert hawk.tefs(dataset_train=table, **options).to_dict()["forward"] == glanced
     assert glanced["ranking"][0]["name"] == "x"
+
+
+@pytest.mark.parametrize("family", ["linear", "proxies", "gaps"])
+def test_a_direction_has_the_same_p_values_alone_as_beside_the_other(family):
+    def p_values(direction):
+        found = hawk.tefs(dataset_train=case(family, 3, 600).table, direction=direction).to_dict()
+        return [entry["p_value"] for entry in found["backward"]["ranking"]]
+
+    assert p_values("both") == p_values("backward")

@@ -12,7 +12,7 @@ from hawk.methods.series.surrogates import SurrogateTest
 from hawk.methods.tefs.entropy import TransferEntropy
 from hawk.methods.tefs.search import afford_rankings, rank
 from hawk.methods.tefs.selection import Selection, gap_warnings
-from hawk.methods.tefs.significance import USUAL_SURROGATES, p_values
+from hawk.methods.tefs.significance import USUAL_SURROGATES, Known, p_values
 from hawk.options.tefs import TefsOptions, directions, feature_lags
 from hawk.threads import serial_algebra
 from hawk.wording import listed
@@ -32,9 +32,10 @@ def run(options: TefsOptions, context: Context) -> Finding:
         test = SurrogateTest.able_to_reach(options.alpha, options.surrogates, USUAL_SURROGATES)
 
     selections = {}
+    known: Known = {}
     for number, way in enumerate(ways):
         part = context.part(0.05, 0.95).part(number / len(ways), (number + 1) / len(ways))
-        selections[way] = _select(entropy, way, test, options, part)
+        selections[way] = _select(entropy, way, test, known, options, part)
 
     values = {way: selection.values() for way, selection in selections.items()}
     references = baselines(data, lags, target_lags)
@@ -56,6 +57,7 @@ def _select(
     entropy: TransferEntropy,
     direction: str,
     test: SurrogateTest | None,
+    known: Known,
     options: TefsOptions,
     context: Context,
 ) -> Selection:
@@ -63,7 +65,7 @@ def _select(
     selected = ranking.selected(options.threshold)
     if test is None:
         return Selection(ranking, selected)
-    found = p_values(ranking, test, options.seed, context.part(0.1, 1))
+    found = p_values(ranking, test, options.seed, known, context.part(0.1, 1))
     passed = sum(p_value <= test.alpha for p_value in found)
     return Selection(ranking, selected, found, selected[:passed])
 

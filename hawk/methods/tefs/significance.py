@@ -17,8 +17,13 @@ _WORTH_KEEPING = 0.05  # the share of a candidate that its conditions must expla
 _SPREAD, _FEWEST_POINTS = 0.4, 300  # of the points' shares in a score; for a mean of them
 _VALUES_AT_ONCE = 2_000_000
 
+# P-values by feature and the features before it. Both directions mostly start alike.
+Known = dict[tuple[int, frozenset[int]], float]
 
-def p_values(ranking: Ranking, test: SurrogateTest, seed: int, context: Context) -> list[float]:
+
+def p_values(
+    ranking: Ranking, test: SurrogateTest, seed: int, known: Known, context: Context
+) -> list[float]:
     """A p-value for each feature in order of importance, up to the first that fails.
 
     A feature must beat the best of all the features not yet ranked, each shifted in time. Shifting
@@ -29,7 +34,9 @@ def p_values(ranking: Ranking, test: SurrogateTest, seed: int, context: Context)
         if np.isnan(step.score) or (found and found[-1] > test.alpha):
             break
         part = context.part(1 - 0.7**position, 1 - 0.7 ** (position + 1))
-        found.append(max([*found, _p_value(ranking, position, test, seed, part)]))
+        if (case := (step.feature, frozenset(ranking.features[:position]))) not in known:
+            known[case] = _p_value(ranking, position, test, seed, part)
+        found.append(max([*found, known[case]]))
     return found
 
 
