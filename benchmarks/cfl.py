@@ -3,6 +3,8 @@
 Each run is a new process, so its time includes importing the libraries.
 """
 
+import json
+import subprocess
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +14,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score as rand_index
 
 import hawk
-from benchmarks.measuring import high_water, in_new_process, print_table
+from benchmarks.measuring import high_water, in_new_process, peer_command, print_table
 from hawk.examples.bars import CHANCES, visual_bars
 from hawk.examples.pacific import pacific
 
@@ -80,11 +82,49 @@ def regimes():
     )
 
 
+def by_package(peer, **arrays):
+    with TemporaryDirectory() as folder:
+        np.savez(path := Path(folder, "data.npz"), **arrays)
+        subprocess.run([*peer, path], cwd=folder, capture_output=True, check=True)
+        return json.loads(path.with_name("answer.json").read_text())
+
+
+def against_the_package(peer):
+    """The package is told the true numbers of states, and is given the fields as anomalies."""
+    train, test = visual_bars(10_000, seed=1000), visual_bars(5000, seed=2000)
+    images = [own.image.to_numpy()[..., None].astype("f4") for own in (train, test)]
+    targets = train.target.to_numpy()[:, None].astype("f4")
+    theirs = by_package(peer, cause=images[0], effect=targets, test_cause=images[1], counts=[4, 2])
+    ours = fresh_run(train, test, cause="image", effect="target")
+    yield compared("Visual Bars", test.true_state, ours, theirs)
+
+    data, cut = pacific(seed=1000), 9855
+    months = data[["wind", "sst"]].groupby("time.month")
+    wind, sea = (
+        own.fillna(0).to_numpy().reshape(len(own), -1) for own in (months - months.mean()).values()
+    )
+    wind, sea = wind / wind.std(), sea / sea.std()
+    theirs = by_package(
+        peer, cause=wind[:cut], effect=sea[:cut], test_cause=wind[cut:], counts=[4, 4]
+    )
+    ours = fresh_run(data, cause="wind", effect="sst")
+    yield compared("Pacific", data.wind_regime[cut:], ours, theirs)
+
+
+def compared(label, truth, ours, theirs):
+    states, times = (ours[0]["test_cause_states"], theirs[0]), (ours[1], theirs[1])
+    indices = (f"{rand_index(truth, own):.3f}" for own in states)
+    return label, *indices, *(f"{own:.1f}" for own in times), f"{times[1] / times[0]:.1f}×"
+
+
 def main():
     found = ["States", "Rand index", "Table error", "By chance", "Causal states"]
     print_table(["Image", "Noise", "Runs", *found, "CPU s"], bars())
     indices = ["Wind", "Sea", "k-means on the wind alone"]
     print_table(["Fields", "States", *indices, "CPU s", "Peak GB"], regimes())
+    if peer := peer_command("cfl_package.py", "cfl"):
+        both = [f"{what}, {who}" for what in ("Rand index", "CPU s") for who in ("Hawk", "package")]
+        print_table(["Data", *both, "Faster"], against_the_package(peer))
 
 
 if __name__ == "__main__":

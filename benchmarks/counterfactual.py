@@ -8,19 +8,17 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
 import hawk
-from benchmarks.measuring import print_table, shared_data
+from benchmarks.measuring import peer_command, print_table, shared_data
 from hawk.examples import femur, runoff
 from hawk.examples.basin import basin
 from hawk.examples.seasons import SLOPE, river
 
-PEER = [os.environ.get("HAWK_PEER_PYTHON", sys.executable)]
 # In a new process. The first time leaves out Hawk's own imports, but not those of JAX and NumPyro.
 TIMED = """
 import json, sys, time, hawk, hawk.api, hawk.methods.counterfactual.process
@@ -56,14 +54,13 @@ def femur_answers():
             yield "", label, *answer(found["factual"]["sex"]["mean"], height["mean"], height["sd"])
 
 
-def speed(has_peer):
-    program = Path(__file__).parent / "peers" / "pyro_femur.py"
+def speed(pyro):
     both, _, height_only = femur.EXACT
     guided = [("Hawk, guide, first run", "guide"), ("Hawk, guide, compiled code on disk", "guide")]
     for evidence, more in ((both, []), (height_only, guided)):
         label, peer = ", ".join(evidence), None
-        if has_peer:
-            *found, work, peer = printed_by(*PEER, program, "123", *evidence)
+        if pyro:
+            *found, work, peer = printed_by(*pyro, "123", *evidence)
             yield label, "Pyro", *answer(*found), f"{work:.2f}", f"{peer:.2f}", ""
         with TemporaryDirectory() as cache:
             for name, inference in [("Hawk", "auto"), *more]:
@@ -155,11 +152,10 @@ def coverage(runs=200):
 def main():
     found = ["Chance of male", "Mean", "sd"]
     print_table(["Evidence", "Model", *found], femur_answers())
-    has_peer = not subprocess.run([*PEER, "-c", "import pyro"], capture_output=True).returncode
-    if not has_peer:
-        print("Pyro cannot be imported, so the peer is skipped. See HAWK_PEER_PYTHON.\n")
     times = ["CPU s", "With all imports", "Faster, with imports"]
-    print_table(["Evidence", "Program", *found, *times], speed(has_peer))
+    print_table(
+        ["Evidence", "Program", *found, *times], speed(peer_command("pyro_femur.py", "pyro"))
+    )
     compared = [f"{what} (quadrature)" for what in ("Mean", "sd", "Log evidence")]
     print_table(["Runoff seen", *compared, "Effective size"], nonlinear())
     if folder := shared_data():

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -76,6 +78,15 @@ def high_water(pid="self"):
         line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
     )
     return int(fields.get("VmHWM", "0").split()[0]) // 1024
+
+
+def peer_command(script, module):
+    """How to run a peer that is no dependency of Hawk, or None where it is not installed."""
+    for python in os.environ.get("HAWK_PEER_PYTHON", sys.executable).split(os.pathsep):
+        if not subprocess.run([python, "-c", f"import {module}"], capture_output=True).returncode:
+            return [python, Path(__file__).resolve().parent / "peers" / script]
+    print(f"{module} cannot be imported, so that peer is skipped. See HAWK_PEER_PYTHON.\n")
+    return None
 
 
 def shared_data():

@@ -22,6 +22,7 @@ _MOST_INPUTS, _REDUCED_INPUTS = 2000, 200
 _GRID_INPUTS = 32
 _MOST_ROWS = 30_000  # for one fit; more add little but time
 _FOLDS = 5
+_CONTENDING = 2 / 3  # a network that is going to win has nearly all its skill after one round
 
 
 @dataclass(frozen=True)
@@ -57,21 +58,24 @@ def estimate(data: Data, targets: np.ndarray, asked: str, seed: int, context: Co
     if is_grid and "perceptron" in names:  # neighbouring cells repeat each other
         features["perceptron"] = reduced(values, rows, _GRID_INPUTS, seed)
 
-    losses, network = {}, None
+    blind = ((targets[fit].mean(axis=0) - targets[validation]) ** 2).sum(axis=1)
+    losses: dict[str, np.ndarray] = {}
+    network = None
     for name in names:
         if name == "convolutional":
             from hawk.methods.cfl.network import as_inputs, fit_network  # JAX is for grids only
 
             inputs = as_inputs(parts, data.cause.scaled)
-            split = fit, validation
-            network = fit_network(inputs, rows, targets, split, seed, context.part(0.2, 0.7))
+            split, part = (fit, validation), context.part(0.2, 0.7)
+            network = fit_network(
+                inputs, rows, targets, split, _hopeless(blind, losses), seed, part
+            )
             predicted = network(rows[validation])
         else:
             model = _fitted(name, features[name], rows[fit], targets[fit], seed)
             predicted = _predict(model, features[name][rows[validation]])
         losses[name] = ((predicted - targets[validation]) ** 2).sum(axis=1)
 
-    blind = ((targets[fit].mean(axis=0) - targets[validation]) ** 2).sum(axis=1)
     best = min(losses, key=lambda name: losses[name].sum())
     context.report(0.7, f"Predicting every row with the {best} estimator")
     if best == "convolutional" and network:
@@ -88,6 +92,12 @@ def estimate(data: Data, targets: np.ndarray, asked: str, seed: int, context: Co
         expected = _shrunk(expected, predicted, truth)
     r2 = {name: float(1 - loss.sum() / max(blind.sum(), 1e-30)) for name, loss in losses.items()}
     return Estimate(best, r2, is_predictive, expected, unseen)
+
+
+def _hopeless(blind: np.ndarray, rivals: dict[str, np.ndarray]) -> float:
+    """The mean loss of a network that explains far less than a rival that beats chance."""
+    gains = [(blind - loss).mean() for loss in rivals.values() if is_gain(blind - loss)]
+    return blind.mean() - _CONTENDING * max(gains) if gains else np.inf
 
 
 def _shrunk(expected: np.ndarray, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -115,7 +125,9 @@ def _fitted(name: str, values: np.ndarray, rows: np.ndarray, targets: np.ndarray
     inputs, targets = values[rows[::every]], targets[::every]
     count, is_single = len(inputs), targets.shape[1] == 1
     if name == "linear":
-        model = RidgeCV(count * np.logspace(-5, 3, 17), alpha_per_target=True)
+        # Left to choose, scikit-learn takes more than twice as long on many rows.
+        mode = "svd" if count > inputs.shape[1] else "eigen"
+        model = RidgeCV(count * np.logspace(-5, 3, 17), alpha_per_target=True, gcv_mode=mode)
         inputs = inputs.astype(float)
     elif name == "perceptron":
         model = MLPRegressor(

@@ -17,6 +17,7 @@ from hawk.methods.jax_setup import jax, jnp
 
 _WINDOW, _FILTERS, _HIDDEN = 5, 8, 16
 _BATCH, _STEPS_PER_ROUND, _ROUNDS = 64, 125, 12
+_TRIAL_ROUNDS = 3
 _MOST_CELLS = 600  # larger grids are averaged in blocks
 _MOST_CHANNELS = 12
 _CHUNK = 512
@@ -49,10 +50,14 @@ def fit_network(
     rows: np.ndarray,
     targets: np.ndarray,
     split: tuple[np.ndarray, np.ndarray],
+    hopeless: float,
     seed: int,
     context: Context,
 ) -> Callable[[np.ndarray], np.ndarray]:
-    """Train on some of `rows`, keep the round that is best on the rest, and return a predictor."""
+    """Train on some of `rows`, keep the round that is best on the rest, and return a predictor.
+
+    Training ends early if the mean loss is still above `hopeless` after the first rounds.
+    """
     random = np.random.default_rng(seed)
     fit, validation = split[0], split[1][:: len(split[1]) // 4000 + 1]
     images = inputs[0] / max(inputs[0][rows[fit]].std(), 1e-6)
@@ -71,10 +76,11 @@ def fit_network(
         batches = np.resize(random.permutation(fit), (_STEPS_PER_ROUND, _BATCH))
         batch_inputs = images[rows[batches]], others[rows[batches]]
         weights, state = _train(weights, state, batch_inputs, targets[batches] / size)
-        if (
-            error := ((predict(weights, rows[validation]) - targets[validation]) ** 2).sum()
-        ) < least:
+        misses = predict(weights, rows[validation]) - targets[validation]
+        if (error := (misses**2).sum(axis=1).mean()) < least:
             best, least = weights, error
+        if done + 1 == _TRIAL_ROUNDS and least > hopeless:
+            break
     return lambda wanted: predict(best, wanted)
 
 
