@@ -32,4 +32,5 @@ class Finding:
     tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)  # by output identifier
     warnings: list[str] = field(default_factory=list)
     resolved: dict[str, Any] = field(default_factory=dict)  # options that the method settled
+    empty: list[str] = field(default_factory=list)  # figures that the report is to leave out
     details: Any = None  # whatever else its figures and files are made from

@@ -60,7 +60,7 @@ class Result:
         if output == PROVENANCE:
             return prov_json(self.process, self._document)
         if output == REPORT:
-            return report_html(self.process, self._document, self.finding.tables, self.to_bytes)
+            return report_html(self.process, self._document, self.finding, self.to_bytes)
         if output.maker is None:
             return self.finding.tables[identifier]
         if output.maker not in self._made:

@@ -14,7 +14,7 @@ from hawk.prepare.align import coarsest
 from hawk.prepare.frequency import UNDATED, Axis, Frequency
 from hawk.prepare.join import join, settle_names
 from hawk.prepare.names import find_name, match_name
-from hawk.prepare.overlap import refuse_shared_rows, refuse_shared_times
+from hawk.prepare.overlap import copied_runs, refuse_copies, refuse_shared_times
 from hawk.prepare.piece import Piece, Wish, table_piece
 from hawk.prepare.split import training_rows
 from hawk.read.sources import Arrays, open_source
@@ -184,7 +184,7 @@ def _own_test(train: Piece, test: Piece) -> Piece:
     if axis.frequency.is_dated:
         refuse_shared_times(train.axis, axis)
     else:
-        refuse_shared_rows(train.values[:, columns], test.values)
+        refuse_copies(copied_runs(train.values[:, columns], test.values))
         if not (train.is_timed and test.is_timed and axis.steps[0] > train.axis.steps[-1]):
             axis = Axis(UNDATED, axis.steps - axis.steps[0] + train.axis.steps[-1] + 1)
     return replace(test, names=train.names, values=values, axis=axis)

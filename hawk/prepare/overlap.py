@@ -28,11 +28,11 @@ def refuse_shared_times(train: Axis, test: Axis) -> None:
         )
 
 
-def refuse_shared_rows(train: Rows, test: Rows) -> None:
-    if count := int(repeated_rows(train, test).sum()):
+def refuse_copies(is_copy: np.ndarray) -> None:
+    if is_copy.any():
         raise InputError(
-            f"The training and test data overlap: {counted(count, 'row')} of the test data "
-            f"repeat training rows, {_REMEDY}",
+            f"The training and test data overlap: {counted(int(is_copy.sum()), 'row')} of the test "
+            f"data repeat training rows, {_REMEDY}",
             "dataset_test",
         )
 
@@ -43,20 +43,37 @@ def unscored(is_copy: np.ndarray) -> list[str]:
     return [f"{rows} repeat training rows, and are left out of the scores."] * bool(is_copy.any())
 
 
-def repeated_rows(train: Rows, test: Rows) -> np.ndarray:
-    """Which test rows are copies of training rows, and not just equal to one by chance.
+def copied_runs(train: Rows, test: Rows) -> np.ndarray:
+    """Which test rows repeat a stretch of training rows, as overlapping periods do."""
+    return _in_runs(*_originals(train, test))
 
-    Rounded or discrete rows often are. So copies must come in a run, or be far more than the
-    training rows have among themselves.
+
+def copied_rows(train: Rows, test: Rows) -> np.ndarray:
+    """Which test rows are copies of training rows, in any order.
+
+    Rounded rows are often equal by chance. A new row then meets one that training has once about
+    as often as a training row has just one twin (Good 1953).
     """
+    originals, counts = _originals(train, test)
+    by_chance = (counts == 2).mean() * len(originals)
+    if originals.nunique() >= 3 * by_chance + _COPIED_ROWS:
+        return originals.notna().to_numpy()
+    return _in_runs(originals, counts)
+
+
+def _originals(train: Rows, test: Rows) -> tuple[pd.Series, np.ndarray]:
+    """Where the one training row like each test row is, and how often each training row occurs."""
     known, new = (
-        pd.util.hash_pandas_object(pd.DataFrame(own), index=False) for own in (train, test)
+        pd.util.hash_pandas_object(pd.DataFrame(own), index=False).to_numpy()
+        for own in (train, test)
     )
-    known.index = pd.RangeIndex(len(known))
-    is_known, is_single = new.isin(known).to_numpy(), ~known.duplicated(keep=False)
-    if is_known.sum() >= 3 * (1 - is_single.mean()) * len(new) + _COPIED_ROWS:
-        return is_known
-    places = pd.Series(known.index, known)[is_single.to_numpy()].reindex(new).to_numpy()
-    offsets = pd.Series(places - np.arange(len(new)))
-    in_run = (offsets.map(offsets.value_counts()) >= _COPIED_ROWS).to_numpy()
-    return in_run & (10 * known.nunique() >= 9 * len(known))
+    kinds = pd.factorize(known)[0]
+    counts = np.bincount(kinds)[kinds]
+    places = pd.Series(np.arange(len(known)), known)[counts == 1]
+    return places.reindex(new).reset_index(drop=True), counts
+
+
+def _in_runs(originals: pd.Series, counts: np.ndarray) -> np.ndarray:
+    offsets = originals - originals.index
+    is_varied = (1 / counts).mean() >= 0.9  # among few kinds of rows, a run may be mere habit
+    return (offsets.map(offsets.value_counts()) >= _COPIED_ROWS).to_numpy() & is_varied

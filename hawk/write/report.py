@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hawk.declaration import CSV, Output, Process
+from hawk.finding import Finding
 from hawk.wording import counted, listed
 from hawk.write.tables import readable
 
@@ -31,20 +32,20 @@ _UNSETTLED = {
 def report_html(
     process: Process,
     result: dict[str, Any],
-    tables: dict[str, "pd.DataFrame"],
+    finding: Finding,
     file_content: Callable[[str], bytes],
 ) -> str:
     figure_numbers, table_numbers = count(1), count(1)
 
     def block(output: Output) -> dict[str, Any]:
         if output.format == CSV:
-            content = _table(tables[output.identifier])
+            content = _table(finding.tables[output.identifier])
             return {"output": output, "number": next(table_numbers), **content}
         png = b64encode(file_content(output.identifier)).decode()
         return {"output": output, "number": next(figure_numbers), "png": png}
 
-    placed = [output for output in process.outputs if output.section]
-    shown = [output for output in placed if output.format != CSV or len(tables[output.identifier])]
+    empty = [*finding.empty, *(name for name, table in finding.tables.items() if not len(table))]
+    shown = [output for output in process.outputs if output.identifier not in empty]
     sections = {
         section: [block(output) for output in shown if output.section == section]
         for section in ("finding", "evidence", "skill")

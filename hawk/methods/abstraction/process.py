@@ -17,7 +17,7 @@ from hawk.methods.abstraction.models import build_model
 from hawk.methods.abstraction.problem import Problem, Solution, build_problem
 from hawk.options.abstraction import AbstractionOptions
 from hawk.prepare.names import match_name
-from hawk.prepare.overlap import refuse_shared_rows
+from hawk.prepare.overlap import copied_rows, refuse_copies
 from hawk.prepare.samples import Samples, read_samples
 from hawk.threads import serial_algebra
 
@@ -101,7 +101,7 @@ def _samples(
     if high and test:
         known, new = (pd.concat([column_of(s, e) for e in file.high], axis=1) for s in (high, test))
         test.require_units(high.units(known), high.option)
-        refuse_shared_rows(known, new)
+        refuse_copies(copied_rows(known, new))
     elif high:
         kept, held = high.split(options.test_fraction, options.seed)
         high, test = high.take(kept), high.take(held) if len(held) else None

@@ -8,7 +8,7 @@ from hawk.finding import DataRecord
 from hawk.methods.cfl.rows import Sheet, pair_up, read_sheet
 from hawk.methods.cfl.sides import Side, build_side
 from hawk.options.cfl import CflOptions
-from hawk.prepare.overlap import repeated_rows, unscored
+from hawk.prepare.overlap import copied_rows, unscored
 from hawk.prepare.split import hold_out, require_rows
 from hawk.wording import counted, listed
 
@@ -73,7 +73,7 @@ def prepare(options: CflOptions) -> Data:
     warnings = []
     if options.dataset_test and test.size:
         known, new = (np.c_[cause.kinds[own[0]], effect.kinds[own[1]]] for own in (train, test))
-        is_copy = repeated_rows(known, new)
+        is_copy = copied_rows(known, new)
         test, warnings = test[:, ~is_copy], unscored(is_copy)
     return Data(
         sheets, cause, effect, test_rows, train, experiments, test, in_time, record, warnings

@@ -112,5 +112,6 @@ def _finding(answer: Answer, has_intervention: bool) -> Finding:
         tables=made,
         warnings=list(dict.fromkeys(study.warnings)),
         resolved=resolved,
+        empty=[] if len(answer.losses) else ["loss"],
         details=answer,
     )

@@ -23,7 +23,7 @@ from hawk.options.counterfactual import CounterfactualOptions
 from hawk.prepare.categories import as_labels, as_numbers, refuse_stray_text
 from hawk.prepare.frequency import Axis
 from hawk.prepare.names import find_name
-from hawk.prepare.overlap import repeated_rows, unscored
+from hawk.prepare.overlap import copied_rows, unscored
 from hawk.prepare.samples import Samples, read_samples
 from hawk.wording import counted, listed
 
@@ -84,7 +84,7 @@ def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Co
         known, new = (
             np.column_stack([own[n] for n in names]) for own in (train.columns, study.test)
         )
-        study.is_copy = repeated_rows(known, new)
+        study.is_copy = copied_rows(known, new)
         study.warnings += unscored(study.is_copy)
     return study
 

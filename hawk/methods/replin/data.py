@@ -13,7 +13,7 @@ from hawk.methods.replin.features import feature_values, feature_variables
 from hawk.options.replin import ReplinOptions
 from hawk.prepare.categories import as_labels
 from hawk.prepare.names import find_name, folded, match_edge
-from hawk.prepare.overlap import refuse_shared_rows
+from hawk.prepare.overlap import copied_rows, refuse_copies
 from hawk.prepare.samples import Samples, read_samples
 from hawk.prepare.split import hold_out, require_rows
 from hawk.wording import counted, listed
@@ -96,7 +96,7 @@ def load_task(options: ReplinOptions) -> Task:
         held = read_samples(options.dataset_test, "dataset_test", options.missing_value)
         held.require_units(record.units)
         test = rows_of(held)
-        refuse_shared_rows(train.features, test.features)
+        refuse_copies(copied_rows(train.features, test.features))
     else:
         train, test = train.split(options.test_fraction, options.seed, data.in_time)
     _require_both_regimes(train, marker, labels)
