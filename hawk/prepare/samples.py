@@ -105,6 +105,9 @@ class Samples:
 
     def one(self, name: str) -> xr.DataArray:
         """The first sample of a variable, which shows its shape and its coordinates."""
+        variable = self.dataset.variables[name]
+        if variable.ndim == 1:  # xarray would search all of a wide table for coordinates
+            return xr.DataArray(variable[0], name=name)
         return self.dataset[name].isel({self.dimension: 0}, drop=True)
 
     def cells(self, name: str, like: tuple["Samples", str] | None = None) -> np.ndarray:

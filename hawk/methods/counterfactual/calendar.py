@@ -67,7 +67,7 @@ def find_calendar(
         {} if test_steps is None else {name: own[count:] for name, own in named.items()},
         owners[is_own].tolist(),
         f"The rows have dates, so the model takes {removed_in_words(baseline)} as common causes, "
-        f"under the name {listed(named)}.",
+        f"named {listed(named)}.",
     )
 
 

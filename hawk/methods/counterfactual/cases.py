@@ -75,7 +75,9 @@ def answer_cases(
     if kind == "case":
         study.warnings += surprises(model, noises, observed)
     plain = {
-        n: own for n, own in noises.items() if own.ndim == 2 and type(model[n]) is not Equation
+        n: noises[n]
+        for n in study.record.variables
+        if noises[n].ndim == 2 and type(model[n]) is not Equation
     }
     worlds = factual, counterfactual, interventional
     answer = Answer(study, changes, kind, labels, *worlds, plain, affected, diagnostics)

@@ -50,8 +50,9 @@ def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Co
     )
     kept, held = samples.split(0 if options.dataset_test else options.test_fraction, options.seed)
     record = DataRecord(list(parents), len(kept), 0, samples.units(parents), notes=samples.notes)
+    columns = [name for name in samples.names if name != samples.dimension]
     reasons = (
-        dict.fromkeys(samples.names, "It is not in the graph.")
+        dict.fromkeys(columns, "It is not in the graph.")
         | dict.fromkeys(structure.graph, "The effect on it is not identifiable.")
         | dict.fromkeys(structure.hidden, "It is taken as hidden.")
         | structure.left_out
