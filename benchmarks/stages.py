@@ -18,6 +18,7 @@ _BY_PACKAGE = {
     "hawk.prepare": "Preparing",
     "hawk.methods": "Computing",
     "hawk.figures": "Drawing",
+    "hawk.drawing": "Drawing",
     "hawk.write": "Writing",
     "hawk.result": "Writing",
 }
