@@ -81,7 +81,7 @@ def against_peer(name, size, ours):
     answers.recv()
     theirs, over = (answers.recv(), "") if answers.poll(PATIENCE) else (PATIENCE, "over ")
     child.kill()
-    return f"{over}{seconds(theirs)}, {theirs / ours:.0f}×"
+    return f"{over}{seconds(theirs)}, {over}{theirs / ours:.0f}×"
 
 
 def measured(server, name, size_name):

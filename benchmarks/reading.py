@@ -1,4 +1,4 @@
-"""Reading 100 MB of CSV or NetCDF, beside pandas or xarray alone. CPU seconds, best of three."""
+"""Reading 100 MB of CSV or NetCDF, beside pandas or xarray alone. CPU seconds, best of nine."""
 
 import time
 from functools import partial
@@ -17,7 +17,7 @@ from hawk.prepare.series import prepare_series
 
 def best_times(*works):
     """In turns, so that a busy moment costs each of them alike."""
-    times = np.zeros((3, len(works)))
+    times = np.zeros((9, len(works)))
     for turn, position in np.ndindex(times.shape):
         start = time.process_time()
         works[position]()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from cfl.experiment import Experiment
+from keras.utils import set_random_seed
 
 
 def clusterer(count):
@@ -22,6 +23,7 @@ def clusterer(count):
 
 
 def main():
+    set_random_seed(0)
     data = np.load(sys.argv[1])
     cause, effect, test = data["cause"], data["effect"], data["test_cause"]
     network = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
@@ -24,8 +25,10 @@ from hawk.prepare.categories import as_labels, as_numbers, refuse_stray_text
 from hawk.prepare.frequency import Axis
 from hawk.prepare.names import find_name
 from hawk.prepare.overlap import copied_rows, unscored
-from hawk.prepare.samples import Samples, read_samples
 from hawk.wording import counted, listed
+
+if TYPE_CHECKING:
+    from hawk.prepare.samples import Samples
 
 
 def given_study(options: CounterfactualOptions) -> Study:
@@ -90,11 +93,13 @@ def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Co
     return study
 
 
-def _read(options: CounterfactualOptions, option: str) -> Samples:
+def _read(options: CounterfactualOptions, option: str) -> "Samples":
+    from hawk.prepare.samples import read_samples  # loads xarray, which a given model does without
+
     return read_samples(getattr(options, option), option, options.missing_value, only_columns=True)
 
 
-def _rows(samples: Samples, names: Sequence[str]) -> Rows:
+def _rows(samples: "Samples", names: Sequence[str]) -> Rows:
     columns, levels, words = {}, {}, {}
     for name in names:
         column = samples.column(name)
@@ -113,7 +118,7 @@ def _rows(samples: Samples, names: Sequence[str]) -> Rows:
     return Rows(columns, levels, words, samples.in_time)
 
 
-def _add_test(study: Study, test: Samples, positions: np.ndarray) -> None:
+def _add_test(study: Study, test: "Samples", positions: np.ndarray) -> None:
     model = {name: study.model[name] for name in study.record.variables}
     if study.fit:  # a given model's units are only labels, in its author's own words
         test.require_units(study.record.units)
@@ -132,7 +137,7 @@ def _add_test(study: Study, test: Samples, positions: np.ndarray) -> None:
         )
 
 
-def _encoded(model: Model, test: Samples, warnings: list[str]) -> Values:
+def _encoded(model: Model, test: "Samples", warnings: list[str]) -> Values:
     columns = {}
     for name, node in model.items():
         spelling = find_name(name, test.names)
