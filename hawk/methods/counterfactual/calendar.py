@@ -14,6 +14,7 @@ from hawk.methods.counterfactual.model import Values
 from hawk.prepare.anomalies import fit_baseline
 from hawk.prepare.columns import removed_in_words
 from hawk.prepare.frequency import Axis
+from hawk.prepare.split import LEAST_ROWS
 from hawk.wording import listed
 
 _MOST_COMPONENTS = 12
@@ -29,7 +30,7 @@ class Calendar:
     train: Values
     test: Values  # none if the test rows have no dates
     own: list[str]  # the user's variables that tell the date, and whose share is left to them
-    note: str
+    notes: list[str]
 
     def among(self, parents: Mapping[str, list[str]]) -> dict[str, list[str]]:
         """The graph, with the components as causes of everything else."""
@@ -43,7 +44,7 @@ def find_calendar(
     train: Rows, axis: Axis, test_steps: np.ndarray | None, taken: Collection[str]
 ) -> Calendar | None:
     owners, values = _columns(train)
-    if not len(owners):
+    if not len(owners) or len(train) < LEAST_ROWS:  # the fit will name what is lacking
         return None
     baseline = fit_baseline(axis, values, axis.steps[:0] if test_steps is None else test_steps)
     count, fitted = len(train), baseline.values
@@ -66,8 +67,11 @@ def find_calendar(
         {name: own[:count] for name, own in named.items()},
         {} if test_steps is None else {name: own[count:] for name, own in named.items()},
         owners[is_own].tolist(),
-        f"The rows have dates, so the model takes {removed_in_words(baseline)} as common causes, "
-        f"named {listed(named)}.",
+        [
+            f"The rows have dates, so the model takes {removed_in_words(baseline)} as common "
+            f"causes, named {listed(named)}.",
+            *baseline.notes,
+        ],
     )
 
 

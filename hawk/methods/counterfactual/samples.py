@@ -77,7 +77,7 @@ def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Co
     if calendar:
         parents = calendar.among(parents)
         train = replace(train, columns=train.columns | calendar.train, calendar=[*calendar.train])
-        record.notes.append(calendar.note)
+        record.notes += calendar.notes
     fit = Fit(parents, proxies, train, options, context)
     study = Study(fit.model, structure.graph, question, record, fit=fit)
     if len(test):
