@@ -36,6 +36,6 @@ def megabytes(count: int) -> str:
     return f"{count / 2**20:,.6g} MB" if count >= 2**20 else f"{count:,} bytes"
 
 
-def printable(text: str, most: int = 4000) -> str:
+def printable(text: str, most: int | None = 4000) -> str:
     """Text that XML, a database, a line of the log and a terminal can all hold."""
     return "".join(c if c.isprintable() or c == "\xa0" else " " for c in text[:most])

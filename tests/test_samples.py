@@ -154,3 +154,19 @@ def test_test_fields_may_count_their_cells_in_another_way(process):
     )
     key = "scores" if process is cfl else "dependence"
     assert found[key] == expected[key]
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "columns"), [("ROWS", 500, ["rain", "flow"]), ("COLUMNS", 3, ["snow", "ice"])]
+)
+def test_tables_within_a_limit_are_refused_once_joined_past_it(limit, most, columns, monkeypatch):
+    monkeypatch.setattr(f"hawk.limits.{limit}", most)
+    first, second = (table(seed=seed)[["rain", "flow"]] for seed in (0, 1))
+    with pytest.raises(InputError, match=f"Too many {limit.lower()}"):
+        hawk.counterfactual(
+            dataset_train=[first, second.set_axis(columns, axis=1)],
+            edges="rain:flow",
+            treatment="rain",
+            outcome="flow",
+            rows="samples",
+        )

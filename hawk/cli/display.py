@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from rich import box
@@ -17,6 +18,7 @@ from hawk.wording import printable
 from hawk.write.tables import readable
 
 _MOST_ROWS = 30
+_whole = partial(printable, most=None)  # a terminal has room for any message
 
 
 @contextmanager
@@ -36,17 +38,17 @@ def print_finding(result: Result, output_dir: Path | None) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200  # a pipe has no edge to fold names at
-    console.print(printable(result.summary), style="bold", soft_wrap=True)
+    console.print(_whole(result.summary), style="bold", soft_wrap=True)
     for output in result.process.outputs:
         if output.format == CSV and output.section == "finding":
             headings, rows = readable(result.get(output.identifier), _MOST_ROWS)
-            columns = [Column(printable(heading), overflow="fold") for heading in headings]
+            columns = [Column(_whole(heading), overflow="fold") for heading in headings]
             table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
             for row in rows:
-                table.add_row(*map(printable, row))
+                table.add_row(*map(_whole, row))
             if rows:
                 console.print(table)
     for warning in result.finding.warnings:
-        console.print(f"Warning: {printable(warning)}", style="yellow", soft_wrap=True)
+        console.print(f"Warning: {_whole(warning)}", style="yellow", soft_wrap=True)
     if output_dir:
         console.print(f"Outputs are in {output_dir}", soft_wrap=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from hawk import limits
 from hawk.errors import InputError
 from hawk.options.files import Source
 from hawk.prepare.combine import combined, units_of
@@ -158,6 +159,8 @@ def read_samples(
     )
     if not dataset.sizes.get(dimension):
         raise InputError(f"There are no rows of data in {listed(labels)}. Export it again.", option)
+    if only_columns:
+        limits.require_table(dataset.sizes[dimension], len(dataset.data_vars), listed(labels))
     return Samples(dataset, option, str(dimension))
 
 

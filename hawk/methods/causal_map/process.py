@@ -14,7 +14,7 @@ from hawk.methods.causal_map import summary
 from hawk.methods.causal_map.chunk import Chunk, Links, analyse, is_compiled
 from hawk.methods.causal_map.maps import NAMES, build_maps
 from hawk.methods.pcmci.samples import Samples
-from hawk.methods.pcmci.search import USUAL_SURROGATES, Settings, least_seconds
+from hawk.methods.pcmci.search import USUAL_SURROGATES, Settings
 from hawk.methods.series.lagged import FEWEST_SAMPLES, require_samples
 from hawk.methods.series.surrogates import SurrogateTest
 from hawk.options.causal_map import CausalMapOptions
@@ -144,11 +144,12 @@ def _links(data: MapData, settings: Settings, context: Context) -> Links:
 
 
 def _least_seconds(data: MapData, settings: Settings) -> float:
-    """For one cell on one core."""
-    variables, rows = len(data.shared.names), int(data.shared.train.wanted.sum())
+    """For one cell on one core, where every possible link is tested once."""
+    tests, rows = settings.links(len(data.shared.names)), int(data.shared.train.wanted.sum())
     if is_compiled(settings):
-        return (settings.links(variables) + rows) * 5e-8
-    return least_seconds(variables, rows, settings)
+        return (tests + rows) * 5e-8
+    each = 3e-5 + (settings.test == "CMIknn") * 12 * rows**2 * 1e-10
+    return tests * each * (1 if settings.engine == "fast" else 10)
 
 
 def _record(record: DataRecord, untested: list[str], skipped: int, coded: int) -> DataRecord:

@@ -120,19 +120,16 @@ def _assumptions(count: int, settings: Settings) -> dict[int, dict[TigramiteNode
     return links
 
 
-def least_seconds(variables: int, rows: int, settings: Settings) -> float:
-    """What tigramite's search takes on one core if it tests each possible link once."""
-    each = 12 * rows**2 * 1e-10 if settings.test == "CMIknn" else 3e-6
-    return settings.links(variables) * each * (1 if settings.engine == "fast" else 40)
-
-
 def _afford(variables: int, rows: int, settings: Settings, context: Context) -> None:
-    seconds = least_seconds(variables, rows, settings)
+    """Every possible link is tested at least once."""
+    tests = settings.links(variables)
     remedy = "Use fewer features or a shorter longest lag"
     if settings.test == "CMIknn":
-        seconds /= thread_count()
+        seconds = tests * 12 * rows**2 * 1e-10 / thread_count()
         remedy += ", fewer rows, or the ParCorr test"
-    context.afford(seconds, f"{remedy}.")
+    else:
+        seconds = tests * 3e-6
+    context.afford(seconds * (1 if settings.engine == "fast" else 40), f"{remedy}.")
 
 
 class _ReportingSearch(PCMCI):
