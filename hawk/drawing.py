@@ -18,7 +18,8 @@ def draw_ahead(result: Result, wanted: Sequence[str], cores: int) -> None:
     """
     by_maker: dict[str | None, list[str]] = {}
     for output in result.process.outputs:
-        in_report = output.section and REPORT.identifier in wanted
+        is_shown = output.section and output.identifier not in result.finding.empty
+        in_report = is_shown and REPORT.identifier in wanted
         if output.format in (PNG, PDF) and (output.identifier in wanted or in_report):
             by_maker.setdefault(output.maker, []).append(output.identifier)
     helpers = min(cores, len(by_maker)) - 1

@@ -1,14 +1,13 @@
 """Bring several datasets of samples together, without losing a cell or a sample unnoticed."""
 
-from collections import Counter
 from collections.abc import Hashable
 from typing import Literal
 
 import xarray as xr
 
 from hawk.errors import InputError
-from hawk.prepare.names import folded
-from hawk.read.coordinates import SPELLINGS, geographic, is_dated, usual_dimension
+from hawk.prepare.names import respelled
+from hawk.read.coordinates import SPELLINGS, geographic, is_dated, sample_dimension, usual_dimension
 from hawk.read.units import require_same_units
 from hawk.wording import counted, listed
 
@@ -22,10 +21,7 @@ def combined(datasets: list[xr.Dataset], labels: list[str]) -> xr.Dataset:
     groups: dict[frozenset[Hashable], list[tuple[xr.Dataset, str]]] = {}
     spellings: dict[str, str] = {}
     for dataset, label in zip(datasets, labels, strict=True):
-        names = {name: spellings.get(folded(name), name) for name in map(str, dataset.data_vars)}
-        if len(set(names.values())) == len(names):
-            dataset = dataset.rename({old: new for old, new in names.items() if old != new})
-        spellings = {folded(name): name for name in names.values()} | spellings
+        dataset = dataset.rename(respelled([*map(str, dataset.data_vars)], spellings))
         # Such as the height of a measurement, on which two files would disagree.
         scalars = [name for name in dataset.coords if not dataset[name].ndim]
         groups.setdefault(frozenset(dataset.data_vars), []).append(
@@ -56,8 +52,7 @@ def _in_sequence(group: list[tuple[xr.Dataset, str]]) -> xr.Dataset:
     (first, label), *others = group
     if not others:
         return first
-    leading = Counter(array.dims[0] for array in first.data_vars.values() if array.ndim)
-    along = usual_dimension(first, first.dims) or str(leading.most_common(1)[0][0])
+    along = sample_dimension(first)
     datasets = [_along(dataset, along) for dataset, _ in group]
     units = units_of(first)
     for other, (_, other_label) in zip(datasets[1:], others, strict=True):

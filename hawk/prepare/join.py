@@ -9,7 +9,7 @@ from hawk import limits
 from hawk.errors import InputError
 from hawk.prepare.align import at_steps, is_finer, resample
 from hawk.prepare.frequency import Axis, Frequency
-from hawk.prepare.names import folded
+from hawk.prepare.names import respelled
 from hawk.prepare.piece import Piece, require_few_series
 from hawk.read.units import require_same_units
 from hawk.wording import counted, listed
@@ -19,11 +19,7 @@ def settle_names(pieces: list[Piece]) -> None:
     """Give one variable one spelling, and tell apart different series that share a name."""
     known: dict[str, str] = {}
     for piece in pieces:
-        own = set(piece.names)
-        spellings = {name: known.get(folded(name), name) for name in piece.names}
-        if len(set(spellings.values())) == len(own):
-            piece.rename(spellings)
-        known = {folded(name): name for name in piece.names} | known
+        piece.rename(respelled(piece.names, known))
     clashes: dict[int, set[str]] = defaultdict(set)
     for (i, one), (j, other) in combinations(enumerate(pieces), 2):
         if (

@@ -15,6 +15,18 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_]+", " ", re.sub("[\u0300-\u036f]", "", letters)).strip()
 
 
+def respelled(names: Sequence[str], earlier: dict[str, str]) -> dict[str, str]:
+    """The spelling that earlier files gave each name, unless two names would then be one.
+
+    `earlier` is by folded name, and learns these.
+    """
+    spellings = {name: earlier.get(folded(name), name) for name in names}
+    if len(set(spellings.values())) < len(spellings):
+        spellings = {name: name for name in names}
+    earlier |= {folded(name): name for name in spellings.values()} | earlier
+    return {old: new for old, new in spellings.items() if old != new}
+
+
 def find_name(typed: str, known: Sequence[str]) -> str | None:
     """The one known name that is meant, if there is just one."""
     if typed in known:

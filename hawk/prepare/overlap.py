@@ -52,7 +52,7 @@ def copied_rows(train: Rows, test: Rows) -> np.ndarray:
     """Which test rows are copies of training rows, in any order.
 
     Rounded rows are often equal by chance. A new row then meets one that training has once about
-    as often as a training row has just one twin (Good 1953).
+    as often as a training row has just one twin.
     """
     originals, counts = _originals(train, test)
     by_chance = (counts == 2).mean() * len(originals)

@@ -1,6 +1,5 @@
 """From the user's files to samples, for the processes that need no regular time series."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +17,7 @@ from hawk.prepare.names import find_name, match_name
 from hawk.prepare.sample_times import Times, times_along
 from hawk.prepare.split import hold_out
 from hawk.read.arrays import as_dataset, in_memory
-from hawk.read.coordinates import is_time, usual_dimension
+from hawk.read.coordinates import is_time, sample_dimension, usual_dimension
 from hawk.read.sources import Arrays, open_source
 from hawk.read.units import require_same_units
 from hawk.wording import counted, listed
@@ -60,11 +59,6 @@ class Samples:
             return times_along(self.dataset, self.dimension, self.option)
         return Times(np.arange(len(self)))
 
-    @property
-    def order(self) -> np.ndarray:
-        """The positions, from the earliest sample to the latest."""
-        return np.argsort(self.times.steps, kind="stable")
-
     def match(self, typed: str, role: str, option: str | None = None) -> str:
         return match_name(typed, self.names, role, self.option, option or self.option)
 
@@ -87,7 +81,8 @@ class Samples:
     def split(self, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """The positions kept and those held out, in order of time."""
         kept, held = hold_out(len(self), fraction, seed, self.in_time)
-        return self.order[kept], self.order[held]
+        order = np.argsort(self.times.steps, kind="stable")
+        return order[kept], order[held]
 
     def column(self, name: str) -> pd.Series:
         """A variable with one number or text for each sample."""
@@ -111,7 +106,7 @@ class Samples:
             return xr.DataArray(variable[0], name=name)
         return self.dataset[name].isel({self.dimension: 0}, drop=True)
 
-    def cells(self, name: str, like: tuple["Samples", str] | None = None) -> np.ndarray:
+    def cells(self, name: str, like: tuple["Samples", str]) -> np.ndarray:
         """Samples × cells of a numeric variable, in the order that one in other samples has."""
         variable = self.dataset.variables[name]
         if variable.dtype.kind not in "biuf" or self.dimension not in variable.dims:
@@ -120,7 +115,7 @@ class Samples:
                 self.option,
             )
         values = variable.transpose(self.dimension, ...).to_numpy().reshape(len(self), -1)
-        if like is None or like[0] is self:
+        if like[0] is self:
             return values
         if variable.ndim == like[0].dataset.variables[like[1]].ndim == 1:
             return values
@@ -153,15 +148,12 @@ def read_samples(
             labels.append(opened.label)
             size += datasets[-1].nbytes
     dataset = combined(datasets, labels)
-    leading = Counter(own.dims[0] for own in dataset.data_vars.variables.values() if own.ndim)
-    dimension = usual_dimension(dataset, dataset.dims) or max(
-        leading, key=leading.__getitem__, default=""
-    )
+    dimension = sample_dimension(dataset)
     if not dataset.sizes.get(dimension):
         raise InputError(f"There are no rows of data in {listed(labels)}. Export it again.", option)
     if only_columns:
         limits.require_table(dataset.sizes[dimension], len(dataset.data_vars), listed(labels))
-    return Samples(dataset, option, str(dimension))
+    return Samples(dataset, option, dimension)
 
 
 def _shared_dimension(dataset: xr.Dataset, names: Sequence[str], option: str) -> str:

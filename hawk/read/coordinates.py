@@ -1,6 +1,7 @@
 """Which coordinates place a value on the globe, and which dimension counts the samples."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 import pandas as pd
@@ -32,6 +33,13 @@ def usual_dimension(dataset: xr.Dataset, dimensions: Iterable[object]) -> str | 
     dated = [name for name in names if is_dated(dataset, name)]
     named = [name for name in names if name.lower().rstrip("_") in _USUAL_DIMENSIONS]
     return next(iter(dated + named), None)
+
+
+def sample_dimension(dataset: xr.Dataset) -> str:
+    """The usual one, else the one that most variables start with. Empty if there is none."""
+    leading = Counter(str(own.dims[0]) for own in dataset.data_vars.variables.values() if own.ndim)
+    commonest = max(leading, key=leading.__getitem__, default="")
+    return usual_dimension(dataset, dataset.dims) or commonest
 
 
 def is_dated(dataset: xr.Dataset, dimension: str) -> bool:
