@@ -1,4 +1,4 @@
-FROM python:3.13-slim
+FROM python:3.14-slim
 
 LABEL org.opencontainers.image.title="Hawk" \
       org.opencontainers.image.description="Finds what drives a climate variable" \

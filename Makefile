@@ -1,5 +1,6 @@
 # Everything is installed in VENV. In a conda environment, use: make demo VENV=$CONDA_PREFIX
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -9,10 +10,21 @@ BIN := $(VENV)/bin
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-$(BIN)/python:
+$(BIN)/python$(VERSION):
+	@test ! -e $(BIN)/python || { \
+		echo "$(VENV) does not hold Python $(VERSION): delete it, or choose another folder with VENV=."; \
+		exit 1; }
+	@$(PYTHON) -V 2>/dev/null | grep -qF 'Python $(VERSION).' || { \
+		echo "Hawk needs Python $(VERSION): install it, as with 'uv python install $(VERSION)' or" \
+			"'pyenv install $(VERSION)', or give its path with PYTHON=."; \
+		exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.hawk-%: pyproject.toml | $(BIN)/python
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
+
+$(VENV)/.hawk-%: pyproject.toml | $(BIN)/python$(VERSION)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@
 
@@ -33,11 +45,12 @@ stop: install ## Stop the service
 status: install ## Tell whether the service is running
 	$(BIN)/hawk status
 
-lint: develop ## Check style, types and the direction of imports
+lint: develop node_modules ## Check style, types and the direction of imports; needs Node.js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx eslint --max-warnings 0
 
 test: develop ## Run the tests; set HAWK_TEST_DATA to include those on real files
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet -rsfE

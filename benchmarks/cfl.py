@@ -62,7 +62,12 @@ def bars():
                     seconds,
                 )
             )
-        yield f"{size} × {size}", noise, runs, *map(span, np.transpose(rows), (0, 3, 3, 3, 0, 1))
+        yield (
+            f"{size} × {size}",
+            noise,
+            runs,
+            *map(span, np.transpose(rows), (0, 3, 3, 3, 0, 1), strict=True),
+        )
 
 
 def regimes():

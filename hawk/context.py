@@ -8,7 +8,7 @@ from typing import Any
 from hawk.errors import InputError
 from hawk.wording import duration
 
-Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+type Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Context:
         """Say what is under way, and how much of this part (0 to 1) is done."""
         self.listener(self._overall(fraction), message)
 
-    def part(self, start: float, end: float) -> "Context":
+    def part(self, start: float, end: float) -> Context:
         """The context for a step that fills this share of the present one."""
         return replace(self, start=self._overall(start), end=self._overall(end))
 

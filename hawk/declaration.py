@@ -25,7 +25,7 @@ PNG = Format("png", "image/png", "hawk.figures.render:png_bytes")
 PDF = Format("pdf", "application/pdf", "hawk.figures.render:pdf_bytes")
 NETCDF = Format("nc", "application/x-netcdf", "hawk.write.netcdf:netcdf_bytes")
 GRAPHML = Format("graphml", "application/graphml+xml", "hawk.write.graphml:graphml_bytes")
-PICKLE = Format("pkl", "application/octet-stream", "pickle:dumps")
+PICKLE = Format("pkl", "application/octet-stream", "hawk.write.prototype:pickle_bytes")
 
 # Where the report shows a figure or table. The command line prints the "finding" tables too.
 Section = Literal["finding", "evidence", "skill"]

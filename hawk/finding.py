@@ -29,7 +29,7 @@ class Finding:
     summary: str  # the answer in plain words
     values: dict[str, Any]  # the process's own keys in `result`; NumPy types are fine
     data: DataRecord
-    tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)  # by output identifier
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # by output identifier
     warnings: list[str] = field(default_factory=list)
     resolved: dict[str, Any] = field(default_factory=dict)  # options that the method settled
     empty: list[str] = field(default_factory=list)  # figures that the report is to leave out

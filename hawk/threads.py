@@ -6,21 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 
 def thread_count() -> int:
     """`HAWK_THREADS`, or else every core that this process may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, int(os.environ.get("HAWK_THREADS") or cores or 1))
+    return max(1, int(os.environ.get("HAWK_THREADS") or os.process_cpu_count() or 1))
 
 
-def thread_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+def thread_map[Item, Answer](
+    function: Callable[[Item], Answer], items: Iterable[Item]
+) -> list[Answer]:
     """`function` of each item, in order. Do not nest calls: they share one pool."""
     items, count = list(items), thread_count()
     if count == 1 or len(items) < 2:

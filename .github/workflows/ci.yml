@@ -12,13 +12,13 @@ jobs:
   check:
     runs-on: ubuntu-latest
     timeout-minutes: 45
-    strategy:
-      matrix:
-        python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
           cache: pip
+      - uses: actions/setup-node@v4
+        with:
+          node-version-file: package.json
       - run: .ci/run

@@ -22,7 +22,7 @@ def identifiers() -> tuple[str, ...]:
     return tuple(sorted(names, key=lambda name: (name != "causal", name)))
 
 
-def find(identifier: str) -> "Process":
+def find(identifier: str) -> Process:
     if identifier not in (*identifiers(), *ERRANDS):
         raise InputError(
             f"There is no process '{identifier}'.{suggestion(identifier, identifiers())} "
@@ -31,5 +31,5 @@ def find(identifier: str) -> "Process":
     return import_module(f"{__name__}.{identifier}").PROCESS
 
 
-def processes() -> list["Process"]:
+def processes() -> list[Process]:
     return [find(identifier) for identifier in identifiers()]

@@ -73,7 +73,7 @@ def arguments(values: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def _option(item: "Input") -> click.Option:
+def _option(item: Input) -> click.Option:
     # Values stay text here: the options check them, with the same messages in every interface.
     notes = [
         *(["required"] if item.required else []),

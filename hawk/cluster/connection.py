@@ -185,6 +185,6 @@ class Cluster:
 async def _gather(future: Future) -> Reply | None:
     try:
         reply = await future
-    except (KilledWorker, futures.CancelledError):
+    except KilledWorker, futures.CancelledError:
         return None
     return None if reply["kind"] == "interrupted" else reply

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-Files = dict[str, Any]  # by name: bytes, or an array of them
+type Files = dict[str, Any]  # by name: bytes, or an array of them
 
 
 class Parcel(TypedDict):

@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 
 FEATURES = 8
 _SPIN_UP = 100
-Shape = Callable[[np.ndarray], np.ndarray]
+type Shape = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass

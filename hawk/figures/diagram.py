@@ -11,7 +11,7 @@ from matplotlib.text import Text
 
 from hawk.figures.style import BLUE, INK, short
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 
 def layered_positions(graph: nx.DiGraph) -> dict[Any, Point]:

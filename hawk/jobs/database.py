@@ -15,7 +15,7 @@ from hawk.jobs.locks import try_lock
 def connect(address: str) -> sql.Engine:
     try:
         url = sql.make_url(address)
-    except (sql.exc.ArgumentError, ValueError):
+    except sql.exc.ArgumentError, ValueError:
         url = sql.URL.create("unknown")
     if url.get_backend_name() in ("postgresql", "postgres"):
         return _postgres(url)

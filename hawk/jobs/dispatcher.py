@@ -24,7 +24,7 @@ from hawk.jobs.table import STARTING, Job, JobTable
 log = logging.getLogger(__name__)
 
 # It is given a function to call when its obstacle has gone.
-EngineMaker = Callable[[Callable[[], None]], Engine]
+type EngineMaker = Callable[[Callable[[], None]], Engine]
 
 _TICK_SECONDS = 0.1  # what other web processes do is seen this late; our own wakes us
 _STRAY_SECONDS = 86_400  # by then, a folder without a row is no upload under way

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from hawk.jobs.spec import Failure, Task
 
-Report = Callable[[int, str], None]  # percent, message
+type Report = Callable[[int, str], None]  # percent, message
 
 
 class Interrupted(Exception):

@@ -77,7 +77,7 @@ def _download(url: str, option: str, file: File, earlier_bytes: int, limits: Lim
         raise _Unavailable(
             "its server's TLS certificate could not be verified. Send the file itself."
         ) from None
-    except (urllib3.exceptions.HTTPError, UnicodeError):
+    except urllib3.exceptions.HTTPError, UnicodeError:
         raise _Unavailable("the transfer broke off. Try again, or send the file itself.") from None
 
 

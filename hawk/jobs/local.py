@@ -54,13 +54,13 @@ class LocalEngine:
                 if kind == "exit":
                     return death(content)
                 process = psutil.Process(content)
-            except (OSError, EOFError, psutil.Error):
+            except OSError, EOFError, psutil.Error:
                 raise Interrupted from None
             log.info("job %s: running as process %d", task.job_id, process.pid)
             try:
                 send(channel, "task", task.model_dump(mode="json"))
                 return watch(process, channel, task.limits, report, stop)
-            except (OSError, EOFError):  # the fork server is gone
+            except OSError, EOFError:  # the fork server is gone
                 raise Interrupted from None
             finally:
                 kill(process, channel)

@@ -16,7 +16,7 @@ from hawk.kernels import neighbours as scan
 from hawk.kernels.jit import inline, kernel
 
 TIE = 1e-15  # distances that differ by less count as equal, as in the tefs package
-Points = tuple[int, int, int]  # start, stop and step
+type Points = tuple[int, int, int]  # start, stop and step
 
 
 class Samples(NamedTuple):

@@ -13,7 +13,7 @@ from hawk.kernels.jit import inline, kernel
 _VECTOR_RUN = 128  # windows are multiples of this, so no loop has a slow remainder
 _MARGIN = 1.06  # of a window over the radius that is expected
 
-Window = tuple[np.uint64, np.uint64]
+type Window = tuple[np.uint64, np.uint64]
 
 
 def rank_type(rows: int) -> type:

@@ -35,7 +35,7 @@ class Cells:
     tests: list[Piece]
     test_steps: np.ndarray
 
-    def part(self, cells: slice) -> "Cells":
+    def part(self, cells: slice) -> Cells:
         trains, tests = (
             [replace(piece, values=piece.values[:, cells]) for piece in pieces]
             for pieces in (self.trains, self.tests)

@@ -33,7 +33,7 @@ def combined(datasets: list[xr.Dataset], labels: list[str]) -> xr.Dataset:
         whole = _side_by_side(parts, joined, notes) if parts[1:] else parts[0]
     except InputError:
         raise
-    except (ValueError, TypeError, IndexError):
+    except ValueError, TypeError, IndexError:
         raise InputError(
             f"{listed(labels)} do not fit together. Give files with the same variables on the "
             "same grid, or with different variables for the same samples."

@@ -28,7 +28,7 @@ class Cycle:
     with_trend: bool = True
     with_jumps: bool = True
 
-    def at(self, rows: np.ndarray) -> "Cycle":
+    def at(self, rows: np.ndarray) -> Cycle:
         others = tuple(slots[rows] for slots in self.other_slots)
         return replace(self, slots=self.slots[rows], other_slots=others)
 

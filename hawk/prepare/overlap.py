@@ -1,7 +1,5 @@
 """Test rows that the training data hold too, and that would flatter every score."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pandas as pd
 
@@ -15,7 +13,7 @@ _REMEDY = (
     "dataset_test."
 )
 
-Rows: TypeAlias = np.ndarray | pd.DataFrame
+type Rows = np.ndarray | pd.DataFrame
 
 
 def refuse_shared_times(train: Axis, test: Axis) -> None:

@@ -33,7 +33,7 @@ class Piece:
     selected: set[str] = field(default_factory=set)  # the keys of `select` that applied
     columns: list[str] = field(default_factory=list)  # every name, for time_column to match
     dimensions: list[str] = field(default_factory=list)
-    fields: dict[str, "StoredField"] = field(default_factory=dict)  # by name, if they were kept
+    fields: dict[str, StoredField] = field(default_factory=dict)  # by name, if they were kept
 
     def rename(self, names: dict[str, str]) -> None:
         self.names = [names.get(name, name) for name in self.names]

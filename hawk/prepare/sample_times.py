@@ -19,7 +19,7 @@ class Times:
     frequency: Frequency = UNDATED
     fault: InputError | None = None  # why a lag cannot be counted in these steps
 
-    def counted_like(self, other: "Times") -> np.ndarray | None:
+    def counted_like(self, other: Times) -> np.ndarray | None:
         """These rows in the steps of `other`, if both have dates in one calendar."""
         own, theirs = self.frequency, other.frequency
         if not (own.is_dated and theirs.is_dated and own.calendar == theirs.calendar):

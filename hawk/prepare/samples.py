@@ -71,11 +71,11 @@ class Samples:
         own = {name: unit for name, unit in spelled.items() if name}
         require_same_units(self.units(own), self.option, own, other)
 
-    def along(self, names: Sequence[str]) -> "Samples":
+    def along(self, names: Sequence[str]) -> Samples:
         """With the samples along the dimension that these variables share."""
         return replace(self, dimension=_shared_dimension(self.dataset, names, self.option))
 
-    def take(self, rows: np.ndarray) -> "Samples":
+    def take(self, rows: np.ndarray) -> Samples:
         return replace(self, dataset=self.dataset.isel({self.dimension: rows}))
 
     def split(self, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -106,7 +106,7 @@ class Samples:
             return xr.DataArray(variable[0], name=name)
         return self.dataset[name].isel({self.dimension: 0}, drop=True)
 
-    def cells(self, name: str, like: tuple["Samples", str]) -> np.ndarray:
+    def cells(self, name: str, like: tuple[Samples, str]) -> np.ndarray:
         """Samples × cells of a numeric variable, in the order that one in other samples has."""
         variable = self.dataset.variables[name]
         if variable.dtype.kind not in "biuf" or self.dimension not in variable.dims:

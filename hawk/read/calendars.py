@@ -57,7 +57,7 @@ class Stamps:
     seconds: np.ndarray  # int64, since the start of 1970 in this calendar
     calendar: str = "standard"
 
-    def __getitem__(self, rows: Any) -> "Stamps":
+    def __getitem__(self, rows: Any) -> Stamps:
         return Stamps(self.seconds[rows], self.calendar)
 
     @property

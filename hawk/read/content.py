@@ -36,7 +36,7 @@ def blaming(label: str, kind: str) -> Iterator[None]:
     """Tell a parser's failure as bad input. Its own words may hold a server path."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         raise InputError(
@@ -66,7 +66,7 @@ def unpacked(file: File) -> bytes:
                 return data
             stream.seek(0)
             return stream.read()
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         raise InputError(
             f"{file.label} is a damaged or incomplete gzip file. Pack or download it again."
         ) from None

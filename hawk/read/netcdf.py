@@ -116,7 +116,7 @@ def with_dates(dataset: xr.Dataset, label: str) -> xr.Dataset:
             numbers = dataset.variables[part]
             try:
                 dates = _dates(numbers, units, {"360": "360_day"}.get(calendar, calendar))
-            except (ValueError, OverflowError, TypeError):
+            except ValueError, OverflowError, TypeError:
                 if part != name:
                     continue
                 raise InputError(

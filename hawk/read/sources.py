@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Arrays:
     """NetCDF or xarray data. A file's values stay on disk until `netcdf.loaded` asks for them."""
 
-    dataset: "xr.Dataset"
+    dataset: xr.Dataset
     label: str
     stem: str
 

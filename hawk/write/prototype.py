@@ -1,10 +1,30 @@
 """The contents of the pickles that scripts written for the CLINT prototype expect."""
 
+import io
+import pickle
 from typing import Any
 
 import numpy as np
 
 from hawk.finding import Finding
+
+_PROTOCOL = 4  # named, since the default changes with Python and clients may be older
+
+
+class _PortablePickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        # NumPy 2's own pickles name private modules that NumPy 1 does not have.
+        if isinstance(value, np.ndarray):
+            return np.array, (value.tolist(),)
+        if isinstance(value, np.generic):
+            return type(value.item()), (value.item(),)
+        return NotImplemented
+
+
+def pickle_bytes(content: Any) -> bytes:
+    file = io.BytesIO()
+    _PortablePickler(file, _PROTOCOL).dump(content)
+    return file.getvalue()
 
 
 def baseline(finding: Finding) -> dict[str, Any]:

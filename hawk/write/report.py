@@ -55,7 +55,7 @@ def report_html(
     return template.render(process=process, result=result, titles=titles, **sections)
 
 
-def _table(table: "pd.DataFrame") -> dict[str, Any]:
+def _table(table: pd.DataFrame) -> dict[str, Any]:
     part = table.iloc[:, :_MOST_COLUMNS]
     headings, rows = readable(part, _MOST_ROWS)
     sizes = zip((len(rows), len(headings)), table.shape, ("rows", "columns"), strict=True)
@@ -68,7 +68,7 @@ def _table(table: "pd.DataFrame") -> dict[str, Any]:
     }
 
 
-def _unsettled(table: "pd.DataFrame") -> dict[str, str]:
+def _unsettled(table: pd.DataFrame) -> dict[str, str]:
     """For a table of links, what each kind that has no direction means for these variables."""
     if not {"source", "target", "type"} <= set(table.columns):
         return {}

@@ -11,7 +11,7 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _HEADINGS = {"p_value": "p-value", "r2": "test R²", "validation_r2": "validation R²"}
 
 
-def csv_bytes(table: "pd.DataFrame") -> bytes:
+def csv_bytes(table: pd.DataFrame) -> bytes:
     safe = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
         safe[name] = table[name].map(_as_text)
@@ -24,14 +24,14 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if is_formula and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
 
 
-def readable(table: "pd.DataFrame", most: int) -> tuple[list[str], list[list[str]]]:
+def readable(table: pd.DataFrame, most: int) -> tuple[list[str], list[list[str]]]:
     """The headings and the first rows, rounded for reading."""
     headings = [_HEADINGS.get(name, str(name).replace("_", " ")) for name in table.columns]
     columns = [_cells(column) for _, column in table.head(most).items()]
     return headings, [list(row) for row in zip(*columns, strict=True)]
 
 
-def _cells(column: "pd.Series") -> list[str]:
+def _cells(column: pd.Series) -> list[str]:
     """Whole numbers among fractions get decimals too, so that the points line up."""
     are_whole = all(value.is_integer() for value in column.dropna() if isinstance(value, float))
     return [

@@ -82,7 +82,8 @@ def test_the_pickles_have_the_prototypes_layout():
     ]
     assert [run["test_r2_train_test"].shape for run in wrapper] == [(3,)] * 8
     texts = {value for file in files for _, value, _ in pickletools.genops(file)}
-    assert not [text for text in texts if str(text).startswith(("hawk", "pandas"))]
+    assert not [text for text in texts if str(text).startswith(("hawk", "pandas", "numpy."))]
+    assert {file[:2] for file in files} == {pickle.PROTO + bytes([4])}
 
 
 def test_ticino_has_its_reference_scores(shared_data):

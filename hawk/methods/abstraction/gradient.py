@@ -16,8 +16,8 @@ from hawk.options.abstraction import AbstractionOptions
 _MOST_WEIGHTS = 20_000_000
 _GUARD = 1e-7  # inside the logarithms, as published
 
-Shares = dict[int, Any]  # by target: [start, low-level state, high-level state]
-Sides = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]  # of each diagram
+type Shares = dict[int, Any]  # by target: [start, low-level state, high-level state]
+type Sides = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]  # of each diagram
 
 
 def learn(problem: Problem, options: AbstractionOptions, context: Context) -> Solution:

@@ -84,7 +84,7 @@ class LocalSearch:
         """The best of the steps that finish off a near solution."""
         for step in (relaxation.solve, relaxation.relax):
             shares = step(self.problem, self.split(work.labels))
-            labels = np.concatenate([*map(round_map, self.problem.targets, shares)])
+            labels = np.concatenate([*map(round_map, self.problem.targets, shares, strict=True)])
             self.spent += self.relaxing_cost / 2
             work = min(work, self._cooled(labels, 0.03, 5), key=self._energy)
             if self._energy(work) < NO_ENERGY:

@@ -20,7 +20,7 @@ MOST_CELLS = 25_000_000
 # Room for tables typed with three decimals, such as 0.333 three times.
 _ROUNDING = 2e-3
 
-Factor = tuple[tuple[str, ...], np.ndarray]  # one axis for each name
+type Factor = tuple[tuple[str, ...], np.ndarray]  # one axis for each name
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def _stated(entry: VariableEntry, shape: tuple[int, ...], scales: dict[str, Scal
     layout = f"{' × '.join(map(str, shape))}: an axis for each parent, then one for its own states"
     try:
         table = np.array(entry.cpt, dtype=float)
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         refuse(f"{what} is not a regular array of numbers. It should be {layout}.")
     if table.shape != shape:
         refuse(f"{what} is {' × '.join(map(str, table.shape))}, but should be {layout}.")

@@ -18,7 +18,7 @@ MOST_HIGH_STATES = 100
 ZERO = 1e-7  # smaller errors are rounding
 
 # For each high-level variable, the state given to each joint low-level state.
-Maps = list[np.ndarray]
+type Maps = list[np.ndarray]
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class Links:
     coded: np.ndarray  # counts of values that were codes for missing ones
 
     @classmethod
-    def joined(cls, parts: list["Links"]) -> "Links":
+    def joined(cls, parts: list[Links]) -> Links:
         return cls(*(np.concatenate([getattr(p, own.name) for p in parts]) for own in fields(cls)))
 
 

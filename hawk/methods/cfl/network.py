@@ -25,8 +25,8 @@ _OPTIMISER = optax.adamw(
     optax.cosine_decay_schedule(0.01, _ROUNDS * _STEPS_PER_ROUND, 0.02), weight_decay=0.1
 )
 
-Weights = dict[str, Any]
-Inputs = tuple[Any, Any]  # images [row, y, x, channel], and the other columns
+type Weights = dict[str, Any]
+type Inputs = tuple[Any, Any]  # images [row, y, x, channel], and the other columns
 
 
 def as_inputs(parts: list[Part], values: np.ndarray) -> Inputs:

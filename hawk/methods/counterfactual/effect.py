@@ -29,7 +29,7 @@ from hawk.wording import listed
 _ROUNDS = 10  # of draws behind the estimate, where each refit gets one
 _LONG_RUN = 1000  # time steps, of which the first half is spin-up
 
-Pair = tuple[Change, Change]
+type Pair = tuple[Change, Change]
 
 
 def average_effect(

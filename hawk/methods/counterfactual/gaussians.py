@@ -19,7 +19,7 @@ class Gaussians:
     mean: np.ndarray
     root: np.ndarray
 
-    def __getitem__(self, index: int | np.ndarray) -> "Gaussians":
+    def __getitem__(self, index: int | np.ndarray) -> Gaussians:
         return Gaussians(self.mean[index], self.root[index])
 
     def at(self, normal: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ from hawk.wording import listed
 _LAGGED = re.compile(r"(?P<pair>.+:.+):\s*(?:lag\s*)?(?P<lag>[-+]?\d{1,9})\s*", re.DOTALL)
 _MOST_LINKS = 10_000
 
-Edge = tuple[str, str, int]  # cause, effect, lag
+type Edge = tuple[str, str, int]  # cause, effect, lag
 
 
 class _Link(BaseModel):

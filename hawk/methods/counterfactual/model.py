@@ -13,10 +13,10 @@ from hawk.errors import InputError
 from hawk.methods.counterfactual.expressions import Expression
 from hawk.methods.counterfactual.noises import Noise
 
-Values = dict[str, Any]
-Formula = Callable[[Mapping[str, Any], Any], Any]  # (values, NumPy or JAX) -> array
-Setting = Callable[[Any], Any]  # what a variable was -> what it is set to
-Shape = tuple[int, ...]
+type Values = dict[str, Any]
+type Formula = Callable[[Mapping[str, Any], Any], Any]  # (values, NumPy or JAX) -> array
+type Setting = Callable[[Any], Any]  # what a variable was -> what it is set to
+type Shape = tuple[int, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,8 +138,8 @@ class Equation(Variable):
         """Any finite value will do."""
 
 
-Node = Continuous | Discrete | Equation
-Model = dict[str, Node]  # causes first
+type Node = Continuous | Discrete | Equation
+type Model = dict[str, Node]  # causes first
 
 
 def words_of(node: Node) -> tuple[str, ...]:

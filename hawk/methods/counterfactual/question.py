@@ -53,7 +53,7 @@ class Question:
     @classmethod
     def read(
         cls, options: CounterfactualOptions, graph: nx.DiGraph, usual: str | None = None
-    ) -> "Question":
+    ) -> Question:
         """`graph` has an arrow for each cause at any lag; `usual` is an outcome to fall back on."""
         names = list(graph)
         intervention = statements(options.intervention, names, "intervention")

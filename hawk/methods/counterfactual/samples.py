@@ -93,13 +93,13 @@ def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Co
     return study
 
 
-def _read(options: CounterfactualOptions, option: str) -> "Samples":
+def _read(options: CounterfactualOptions, option: str) -> Samples:
     from hawk.prepare.samples import read_samples  # loads xarray, which a given model does without
 
     return read_samples(getattr(options, option), option, options.missing_value, only_columns=True)
 
 
-def _rows(samples: "Samples", names: Sequence[str]) -> Rows:
+def _rows(samples: Samples, names: Sequence[str]) -> Rows:
     columns, levels, words = {}, {}, {}
     for name in names:
         column = samples.column(name)
@@ -118,7 +118,7 @@ def _rows(samples: "Samples", names: Sequence[str]) -> Rows:
     return Rows(columns, levels, words, samples.in_time)
 
 
-def _add_test(study: Study, test: "Samples", positions: np.ndarray) -> None:
+def _add_test(study: Study, test: Samples, positions: np.ndarray) -> None:
     model = {name: study.model[name] for name in study.record.variables}
     if study.fit:  # a given model's units are only labels, in its author's own words
         test.require_units(study.record.units)
@@ -137,7 +137,7 @@ def _add_test(study: Study, test: "Samples", positions: np.ndarray) -> None:
         )
 
 
-def _encoded(model: Model, test: "Samples", warnings: list[str]) -> Values:
+def _encoded(model: Model, test: Samples, warnings: list[str]) -> Values:
     columns = {}
     for name, node in model.items():
         spelling = find_name(name, test.names)

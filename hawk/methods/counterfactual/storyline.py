@@ -20,7 +20,7 @@ from hawk.wording import counted
 MOST_VALUES = 30_000_000  # time steps × variables × refits
 _RUNAWAY = 1e6  # standard deviations
 
-Hold = Callable[[int, Any], Any]  # the time step and the factual value -> the value held
+type Hold = Callable[[int, Any], Any]  # the time step and the factual value -> the value held
 
 
 def holding(change: Change, period: Period, fit: Fit, has_baseline: bool) -> Hold:

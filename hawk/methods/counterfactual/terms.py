@@ -36,7 +36,7 @@ class Terms:
     @classmethod
     def fit(
         cls, parents: Sequence[str], levels: Levels, rows: Mapping[str, Any], form: str, most: int
-    ) -> "Terms":
+    ) -> Terms:
         """`most` bounds the terms that cells add."""
         discrete = {name: levels[name] for name in parents if name in levels}
         names = tuple(name for name in parents if name not in levels)

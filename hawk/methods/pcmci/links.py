@@ -1,6 +1,6 @@
 """Read tigramite's graph as links, and as the target's drivers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ class Graph:
     links: list[Link]  # strongest first
 
     @classmethod
-    def read(cls, found: dict[str, np.ndarray], data: Prepared, test: str) -> "Graph":
+    def read(cls, found: dict[str, np.ndarray], data: Prepared, test: str) -> Graph:
         marks, links = found["graph"], []
         for source, target, lag in np.argwhere(np.isin(marks, list(_TYPES))).tolist():
             at = (source, target, lag)
@@ -80,4 +80,4 @@ def measure_of(test: str) -> str:
 
 
 def link_table(links: list[Link]) -> pd.DataFrame:
-    return pd.DataFrame([vars(link) for link in links], columns=list(Link.__annotations__))
+    return pd.DataFrame([vars(link) for link in links], columns=[one.name for one in fields(Link)])

@@ -8,7 +8,7 @@ import numpy as np
 from hawk.kernels import partial_correlation as kernels
 from hawk.prepare.prepared import Period
 
-TigramiteNode = tuple[int, int]  # (variable, −lag)
+type TigramiteNode = tuple[int, int]  # (variable, −lag)
 
 
 class Samples:
@@ -20,7 +20,7 @@ class Samples:
         self.wanted = period.wanted & (np.arange(len(period.wanted)) >= self.reach)
         self.times = np.flatnonzero(self.wanted)
 
-    def __deepcopy__(self, memo: dict) -> "Samples":
+    def __deepcopy__(self, memo: dict) -> Samples:
         return self  # tigramite copies its test; these never change
 
     @cached_property

@@ -34,7 +34,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.number)
 
-    def __getitem__(self, rows: np.ndarray) -> "Rows":
+    def __getitem__(self, rows: np.ndarray) -> Rows:
         return Rows(*(array[rows] for array in vars(self).values()))
 
     @property
@@ -42,7 +42,7 @@ class Rows:
         is_set = self.intervened != OBSERVED
         return {"observational": ~is_set, "interventional": is_set}
 
-    def split(self, fraction: float, seed: int, in_time: bool) -> tuple["Rows", "Rows"]:
+    def split(self, fraction: float, seed: int, in_time: bool) -> tuple[Rows, Rows]:
         """Kept and held-out rows. Each kind of intervention is shared out, as some are rare."""
         is_held = np.zeros(len(self), bool)
         for kind in np.unique(self.intervened):
@@ -82,7 +82,7 @@ def load_task(options: ReplinOptions) -> Task:
         marks, *texts = (as_labels(samples.column(name)) for name in names)
         rows = Rows(
             feature_values(samples, variables, data),
-            np.stack([*map(_codes, texts, classes)], axis=1),
+            np.stack([*map(_codes, texts, classes, strict=True)], axis=1),
             _intervened(marks, labels, marker),
             np.arange(len(samples)),
         )

@@ -15,7 +15,7 @@ _RADIUS = 4.0  # of scaled features as the head sees them, so that it need not g
 _ABSENT = -1e9  # the bias of a class that only another label has
 _CHUNK = 4096
 
-Layers = list[tuple[Any, Any]]  # weights [label, in, out] and biases [label, 1, out]
+type Layers = list[tuple[Any, Any]]  # weights [label, in, out] and biases [label, 1, out]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Scaling:
     matrix: np.ndarray  # features × inputs
 
     @classmethod
-    def fit(cls, features: np.ndarray, seed: int) -> "Scaling":
+    def fit(cls, features: np.ndarray, seed: int) -> Scaling:
         present = np.ma.masked_invalid(features)
         centre, spread = present.mean(axis=0).filled(0), present.std(axis=0).filled(0)
         varies = spread > 1e-12 * np.abs(centre)
@@ -54,7 +54,7 @@ class Network:
     @classmethod
     def initial(
         cls, inputs: int, classes: list[int], frequency: float, is_scaled: bool, seed: int
-    ) -> "Network":
+    ) -> Network:
         random = np.random.default_rng(seed)
         waves = random.standard_normal((inputs, _WAVES)) * frequency / np.sqrt(inputs)
         width = int(np.clip(max(classes) - 1, 3, 16))

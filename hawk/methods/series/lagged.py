@@ -8,7 +8,7 @@ from hawk.errors import InputError
 from hawk.prepare.prepared import Period, Prepared
 from hawk.wording import counted
 
-Node = tuple[int, int]  # (variable, lag)
+type Node = tuple[int, int]  # (variable, lag)
 
 FEWEST_SAMPLES = 10
 

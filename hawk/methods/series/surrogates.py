@@ -13,7 +13,7 @@ class SurrogateTest:
     alpha: float
 
     @classmethod
-    def able_to_reach(cls, alpha: float, asked: int | None, usual: int) -> "SurrogateTest":
+    def able_to_reach(cls, alpha: float, asked: int | None, usual: int) -> SurrogateTest:
         """With too few surrogates no p-value is as low as alpha, and every true link is lost."""
         if asked is None:
             return cls(max(usual, math.ceil(2 / alpha) - 1), alpha)

@@ -22,7 +22,7 @@ class Curve:
     recommended_size: int
 
     @classmethod
-    def along(cls, ranking: Ranking) -> "Curve":
+    def along(cls, ranking: Ranking) -> Curve:
         entropy, data = ranking.entropy, ranking.entropy.data
         nodes = nodes_of([data.target], (0, *entropy.target_lags))
         nodes += nodes_of(ranking.features, entropy.feature_lags)

@@ -18,7 +18,7 @@ _SPREAD, _FEWEST_POINTS = 0.4, 300  # of the points' shares in a score; for a me
 _VALUES_AT_ONCE = 2_000_000
 
 # P-values by feature and the features before it. Both directions mostly start alike.
-Known = dict[tuple[int, frozenset[int]], float]
+type Known = dict[tuple[int, frozenset[int]], float]
 
 
 def p_values(
@@ -88,7 +88,7 @@ class _Shiftable:
     times: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray, conditions: np.ndarray, times: np.ndarray) -> "_Shiftable":
+    def of(cls, rows: np.ndarray, conditions: np.ndarray, times: np.ndarray) -> _Shiftable:
         values = rows[:, times]
         design = np.vstack([np.ones(times.sum()), conditions[:, times]])
         fitted = np.linalg.lstsq(design.T, values.T)[0].T @ design

@@ -11,7 +11,7 @@ from hawk.methods.verdict.fit import Evidence, Fit
 from hawk.methods.verdict.screening import product_scores, shape_scores
 from hawk.methods.verdict.terms import CLIPPED, LINEAR, Term, Terms, nodes_in
 
-Model = tuple[Term, ...]
+type Model = tuple[Term, ...]
 
 # How alpha is shared among the ways in which a new link can show (weighted Bonferroni).
 _AS_LINE, _AS_SHAPE, _WITH_KNOWN_FACTOR, _WITH_NEW_FACTOR = 0.55, 0.3, 0.1, 0.05
