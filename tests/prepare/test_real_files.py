@@ -17,7 +17,7 @@ WPAC = "iera5_w700_130-150E_20-0N_n"
         ("noaa/nino34.long.data", "nino34.long", [], "month", 1825, 1, 25.58),
         ("noaa/*", "anom", [], "month", 865, 4, -1.53),
         ("walker/iersst*", "iersst_nino3.4a", [], "month", 2025, 1, -0.666466),
-        ("walker/*", WPAC, [], "month", 873, 4, -0.01275562),
+        ("walker/ier*", WPAC, [], "month", 873, 4, -0.01275562),
         ("cf/ahccd*", "pr", ["location=amos"], "day", 23_360, 2, None),
         ("cf/daily*", "pr", ["location=Montreal"], "day", 1461, 24, None),
         ("cf/*2095.nc", "pr", [], "day", 360, 2, None),
