@@ -40,8 +40,3 @@ class PcmciOptions(SeriesOptions):
     max_lag: MaxLag = 3
     test: IndependenceTest = "ParCorr"
     surrogates: Shuffles = None
-    forbid: list[str] = Field(
-        default=[],
-        title="Forbidden links",
-        description="cause:effect, for a link that you know cannot exist, at any lag.",
-    )

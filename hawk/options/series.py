@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
+from hawk import limits
 from hawk.errors import InputError
 from hawk.options.base import Column, MissingValue, Options
 
@@ -63,6 +64,24 @@ class SeriesOptions(Options):
         default="fast",
         title="Engine",
         description="reference runs the stock tigramite and tefs code, to confirm a result.",
+    )
+
+    forbid: list[str] = Field(
+        default=[],
+        title="Forbidden links",
+        description="cause:effect, for a link that you know cannot exist, at any lag.",
+    )
+    exogenous: list[Column] = Field(
+        default=[],
+        title="Exogenous variables",
+        description="Variables that nothing else in the data can drive, such as sunshine.",
+    )
+    min_lag: int = Field(
+        default=0,
+        ge=0,
+        le=limits.LAG,
+        title="Shortest lag",
+        description="The fewest steps after which one variable can act on another.",
     )
 
     @field_validator("select")

@@ -1,16 +1,17 @@
 """What series owe to the time of year, the time of day and a trend.
 
-Each column is fitted on its own, so a grid may come in chunks of cells. Only the search for a
-cycle in undated series looks at the columns together.
+Each column is fitted on its own, so a grid may come in chunks of cells. Only the searches for
+jumps, and for a cycle in undated series, look at the columns together.
 """
 
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hawk.prepare.cycles import Cycle, fit_cycle
+from hawk.prepare.cycles import Cycle, CycleFit, fit_cycle
 from hawk.prepare.frequency import Axis, Frequency
 from hawk.prepare.lines import cycle_of, have_shared_trend, shared_period
+from hawk.prepare.trends import fit_curves, fit_levels, shared_jumps
 from hawk.read.calendars import DAY, year_length
 
 _LEAP_SLOTS = 1461  # the days in four years, each at its own point of the year
@@ -24,6 +25,7 @@ class Baseline:
     notes: list[str] = field(default_factory=list)
     is_exact: bool = True  # False if a pure cycle may leave a trace, as across leap years
     cycles: list[Cycle] = field(default_factory=list)  # those found in undated series
+    jumps: list[int] = field(default_factory=list)  # the steps at which the level changes
 
 
 def fit_baseline(
@@ -31,32 +33,52 @@ def fit_baseline(
 ) -> Baseline:
     """The cycles and trend of the training `values`, at the training and then the test steps.
 
-    Undated columns are searched for cycles, unless they are to be treated `like` earlier ones.
+    Jumps and undated cycles are searched for, unless the columns are treated `like` earlier ones.
     """
     steps = np.concatenate([train.steps, test_steps])
-    if not train.frequency.is_dated:
+    frequency, count = train.frequency, len(values)
+    if not frequency.is_dated:
         if like is None:
             return _undated(steps, values)
         fitted = np.zeros((len(steps), values.shape[1]))
         for cycle in like.cycles:
-            fitted += fit_cycle(cycle, steps, values - fitted[: len(values)])
+            fitted += fit_cycle(cycle, steps, values - fitted[:count]).values
         return replace(like, values=fitted)
-    frequency, count = train.frequency, len(values)
-    baseline = Baseline(np.zeros((len(steps), values.shape[1])))
-    years = (np.ptp(train.steps) + 1) / frequency.per_year
-    seasons = _for_record(_seasons(frequency, steps), years)
-    days = _days(frequency, steps, years)
+    baseline, years = _dated(frequency, steps, values), steps / frequency.per_year
+    left = values - baseline.values[:count]
+    if jumps := like.jumps if like else shared_jumps(train.steps, years[:count], left):
+        levels = fit_levels(steps, jumps, left)
+        baseline = _dated(frequency, steps, values - levels[:count])
+        baseline.values += levels
+        baseline.jumps = jumps
+        baseline.removed += [f"jump in level at {frequency.text(step)}" for step in jumps]
+    if (curves := fit_curves(years, values - baseline.values[:count])).any():
+        baseline.values += curves
+        baseline.removed = [*(name for name in baseline.removed if name != _TREND), "curved trend"]
+    return baseline
+
+
+def _dated(frequency: Frequency, steps: np.ndarray, values: np.ndarray) -> Baseline:
+    count = len(values)
+    years = (np.ptp(steps[:count]) + 1) / frequency.per_year
+    seasons, days = _for_record(_seasons(frequency, steps), years), _days(frequency, steps, years)
+    daily = CycleFit(np.zeros((len(steps), values.shape[1])), False, False)
     if days is not None:
-        baseline.values = fit_cycle(replace(days, with_trend=seasons.with_trend), steps, values)
-    baseline.values += fit_cycle(seasons, steps, values - baseline.values[:count])
+        daily = fit_cycle(replace(days, with_trend=seasons.with_trend), steps, values)
+    yearly = fit_cycle(seasons, steps, values - daily.values[:count])
+    baseline = Baseline(daily.values + yearly.values)
     if days is not None and seasons.size > 1:
         _add_seasons_of_day(baseline.values, days, seasons, steps, values)
 
-    parts = {"seasonal cycle": seasons.size > 1, "daily cycle": days, _TREND: seasons.with_trend}
+    parts = {
+        "seasonal cycle": yearly.has_cycle,
+        "daily cycle": daily.has_cycle,
+        _TREND: yearly.has_trend or daily.has_trend,
+    }
     baseline.removed = [name for name, is_removed in parts.items() if is_removed]
     baseline.is_exact = seasons.size != _LEAP_SLOTS and seasons.most_harmonics is None
-    if years < 1.95 and frequency.per_year > 1:
-        baseline.notes.append(_short_record(years, seasons))
+    if years < 1.95 and frequency.per_year > 1 and (yearly.has_cycle or parts[_TREND]):
+        baseline.notes.append(_short_record(years, seasons, yearly.has_cycle))
     return baseline
 
 
@@ -106,9 +128,9 @@ def _for_record(seasons: Cycle, years: float) -> Cycle:
     return replace(seasons, most_harmonics=harmonics, with_trend=years >= 1, with_jumps=years >= 1)
 
 
-def _short_record(years: float, seasons: Cycle) -> str:
+def _short_record(years: float, seasons: Cycle, has_cycle: bool) -> str:
     start = f"The training rows cover {years:.2g} of the two years needed to learn a seasonal cycle"
-    if seasons.size == 1:
+    if not has_cycle:
         return f"{start}, so the linear trend stands in for it."
     trend = "" if seasons.with_trend else ", which also takes up any trend"
     return (
@@ -134,7 +156,7 @@ def _add_seasons_of_day(
     for part in np.unique(parts[: len(values)]):
         rows = np.flatnonzero(parts == part)
         own = left[rows[rows < len(values)]]
-        fitted[rows] += fit_cycle(smooth.at(rows), np.arange(len(rows)), own)
+        fitted[rows] += fit_cycle(smooth.at(rows), np.arange(len(rows)), own).values
 
 
 def _undated(steps: np.ndarray, values: np.ndarray) -> Baseline:
@@ -142,21 +164,25 @@ def _undated(steps: np.ndarray, values: np.ndarray) -> Baseline:
     own, count = steps[: len(values)], len(values)
     baseline = Baseline(np.zeros((len(steps), values.shape[1])))
     periods: list[float] = []
-    live = np.ones(values.shape[1], bool)
+    live, has_trend = np.ones(values.shape[1], bool), False
     while len(periods) < 3:
         period = shared_period(own, (values - baseline.values[:count])[:, live])
         if period is None or any(abs(1 / period - 1 / known) * count < 0.5 for known in periods):
             break
         periods.append(period)
         baseline.cycles.append(cycle := cycle_of(period, steps))
-        baseline.values += fit_cycle(cycle, steps, values - baseline.values[:count])
+        fit = fit_cycle(cycle, steps, values - baseline.values[:count])
+        baseline.values += fit.values
+        has_trend |= fit.has_trend
         baseline.is_exact &= period == round(period)
         live = ~only_baseline(values, values - baseline.values[:count], baseline.is_exact)
     if periods:
-        baseline.removed = [*(f"cycle of {period:.5g} steps" for period in periods), _TREND]
+        baseline.removed = [f"cycle of {period:.5g} steps" for period in periods]
+        if has_trend:
+            baseline.removed.append(_TREND)
     elif have_shared_trend(own, values):
         baseline.cycles, baseline.removed = [_no_cycle(steps)], [_TREND]
-        baseline.values = fit_cycle(baseline.cycles[0], steps, values)
+        baseline.values = fit_cycle(baseline.cycles[0], steps, values).values
     else:
         baseline.notes.append(
             "The series share no sharp cycle and no trend, so nothing was removed."

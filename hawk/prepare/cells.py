@@ -10,13 +10,13 @@ import xarray as xr
 
 from hawk.errors import InputError
 from hawk.options.series import SeriesOptions
-from hawk.prepare.columns import Columns, Recipe, clean_columns
+from hawk.prepare.columns import Columns, clean_columns
 from hawk.prepare.datasets import Datasets, read_datasets
 from hawk.prepare.frequency import Axis
 from hawk.prepare.grids import grid_in_words, same_cells
 from hawk.prepare.join import on_axis
 from hawk.prepare.piece import Piece
-from hawk.prepare.prepared import Prepared
+from hawk.prepare.prepared import Prepared, Recipe
 from hawk.prepare.series import describe, recipe_for, set_aside
 from hawk.prepare.stored import StoredField
 from hawk.read.codes import mask_coded_cells

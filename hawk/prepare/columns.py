@@ -1,26 +1,16 @@
 """What is done to each column once the files are joined, be it a series or a cell of a field."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hawk.prepare.anomalies import Baseline, fit_baseline, only_baseline
 from hawk.prepare.frequency import Axis
-from hawk.prepare.prepared import Period
+from hawk.prepare.prepared import Period, Recipe
 from hawk.prepare.split import LEAST_ROWS, regular_grid
 from hawk.wording import listed
 
 SPENT = "It is constant once"
-
-
-@dataclass(frozen=True)
-class Recipe:
-    train: Axis
-    test: Axis
-    anomalies: bool
-    months: Sequence[int]
-    like: Baseline | None = None  # for undated columns: the cycles that were found in others
 
 
 @dataclass(frozen=True)
@@ -39,7 +29,7 @@ def clean_columns(recipe: Recipe, train: np.ndarray, test: np.ndarray) -> Column
     baseline = Baseline(np.zeros((len(train) + len(test), len(kept))))
     if recipe.anomalies:
         baseline = fit_baseline(recipe.train, train, recipe.test.steps, recipe.like)
-    fitted = baseline.values
+    fitted = baseline.values if baseline.removed else np.zeros_like(baseline.values)
     if baseline.removed:
         is_spent = only_baseline(train, train - fitted[: len(train)], baseline.is_exact)
         verb = "are" if baseline.removed[1:] else "is"

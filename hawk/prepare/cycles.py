@@ -2,7 +2,8 @@
 
 A cycle that is fitted too smoothly leaves a part that all series share, and one that is fitted
 too finely takes up their noise. So each column gets the simplest shape that no richer one beats:
-a few harmonics, many, harmonics with jumps, or a mean for each place in the cycle.
+none, a few harmonics, many, harmonics with jumps, or a mean for each place in the cycle. The trend
+too is fitted only where it is significant.
 """
 
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 import numpy as np
+
+from hawk.prepare.significance import alike_in_gaps, prewhitened_squares, simplest_adequate
 
 _HARMONICS = (2, 4, 8, 16, 32, 64)
 _FEW_SLOTS = 24  # up to here, plain means are the custom and cost little
@@ -42,18 +45,27 @@ class _Fit:
     misfit: np.ndarray
 
 
-def fit_cycle(cycle: Cycle, steps: np.ndarray, train: np.ndarray) -> np.ndarray:
+@dataclass(frozen=True)
+class CycleFit:
+    values: np.ndarray  # steps × columns
+    has_cycle: bool  # in any column
+    has_trend: bool
+
+
+def fit_cycle(cycle: Cycle, steps: np.ndarray, train: np.ndarray) -> CycleFit:
     """The cycle and trend at all `steps`, from the rows of `train`, which are the first of them."""
     time = (steps - steps[: len(train)].mean()) / max(np.ptp(steps[: len(train)]), 1)
-    fitted = np.zeros((len(steps), train.shape[1]))
+    fitted, has_cycle, has_trend = np.zeros((len(steps), train.shape[1])), False, False
     width = max(_VALUES_AT_ONCE // len(train), 16)
     for block in (slice(at, at + width) for at in range(0, train.shape[1], width)):
         given, own = train[:, block], fitted[:, block]
-        for rows, columns in _alike_in_gaps(given):
+        for rows, columns in alike_in_gaps(given):
             values = given[:, columns] if len(rows) == len(given) else given[:, columns][rows]
             mean = values.mean(axis=0)
-            own[:, columns] = mean + _fit_complete(cycle, steps, time, rows, values - mean)
-    return fitted
+            fit = _fit_complete(cycle, steps, time, rows, values - mean)
+            own[:, columns] = mean + fit.values
+            has_cycle, has_trend = has_cycle or fit.has_cycle, has_trend or fit.has_trend
+    return CycleFit(fitted, has_cycle, has_trend)
 
 
 @lru_cache(maxsize=4)
@@ -132,25 +144,11 @@ def _jump_places(
     return places
 
 
-def _alike_in_gaps(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray | slice]]:
-    """The rows that hold values, with the columns that have just those."""
-    present = ~np.isnan(values)
-    if present.all():
-        yield np.arange(len(values)), slice(None)
-        return
-    groups: dict[bytes, list[int]] = {}
-    for column, pattern in enumerate(np.packbits(present.T, axis=1)):
-        groups.setdefault(pattern.tobytes(), []).append(column)
-    for columns in groups.values():
-        if present[:, columns[0]].any():
-            yield np.flatnonzero(present[:, columns[0]]), np.array(columns)
-
-
 def _fit_complete(
     cycle: Cycle, steps: np.ndarray, time: np.ndarray, rows: np.ndarray, values: np.ndarray
-) -> np.ndarray:
+) -> CycleFit:
     both = np.column_stack([values, time[rows]])
-    misfit = partial(_misfit, np.diff(steps[rows]) == 1)
+    misfit = partial(prewhitened_squares, np.diff(steps[rows]) == 1)
     fits = []
     for terms, slots, table in _shapes(cycle, rows, both):
         # The trend is fitted to what the same shape leaves of the values and of time itself.
@@ -158,10 +156,12 @@ def _fit_complete(
         spread = left[:, -1] @ left[:, -1]
         has_trend = cycle.with_trend and spread > 1e-9
         slope = left[:, -1] @ left[:, :-1] / spread if has_trend else np.zeros(values.shape[1])
-        shape = table[:, :-1] - table[:, -1:] * slope
-        fits.append(_Fit(terms, slots, shape, slope, misfit(left[:, :-1] - left[:, -1:] * slope)))
+        squares = [misfit(left[:, :-1]), misfit(left[:, :-1] - left[:, -1:] * slope)]
+        is_sloped = simplest_adequate([terms, terms + 1], squares, len(rows))
+        shape = table[:, :-1] - table[:, -1:] * slope * is_sloped
+        fits.append(_Fit(terms, slots, shape, slope * is_sloped, np.choose(is_sloped, squares)))
     fits.sort(key=lambda fit: fit.terms)
-    chosen = np.argmax([_holds(fit, fits, len(rows)) for fit in fits], axis=0)
+    chosen = simplest_adequate([fit.terms for fit in fits], [fit.misfit for fit in fits], len(rows))
     fitted = np.empty((len(time), values.shape[1]))
     for position in np.unique(chosen):
         fit, columns = fits[position], np.flatnonzero(chosen == position)
@@ -175,7 +175,8 @@ def _fit_complete(
             cost = own * (1 - (9 + 4 * jumps) / len(rows)) ** -2
             wins = (jumps > 0) & (cost < fit.misfit[columns] * (1 - fit.terms / len(rows)) ** -2)
             fitted[:, columns[wins]] = table[:, wins][cycle.slots] + trend[:, wins]
-    return fitted
+    slopes = np.array([fit.slope for fit in fits])[chosen, np.arange(len(chosen))]
+    return CycleFit(fitted, bool(chosen.any()), bool(slopes.any()))
 
 
 def _shapes(
@@ -184,7 +185,10 @@ def _shapes(
     """Each shape that the rows can bear: its number of terms, its slots, its value in each."""
     counts, sums = _totals(cycle.slots[rows], cycle.size, values)
     seen = np.flatnonzero(counts)
-    if cycle.size == 1 or (cycle.size <= _FEW_SLOTS and counts.min() >= 5):
+    yield 1, np.zeros_like(cycle.slots), sums.sum(axis=0, keepdims=True) / len(rows)
+    if cycle.size == 1:
+        return
+    if cycle.size <= _FEW_SLOTS and counts.min() >= 5:
         yield cycle.size, cycle.slots, sums / counts[:, None]
         return
     most = min(cycle.most_harmonics or _HARMONICS[-1], cycle.size // 2)
@@ -218,26 +222,3 @@ def _totals(slots: np.ndarray, size: int, values: np.ndarray) -> tuple[np.ndarra
     cells = (slots[:, None] * width + np.arange(width)).ravel()
     sums = np.bincount(cells, values.ravel(), size * width).reshape(size, width)
     return np.bincount(slots, minlength=size), sums
-
-
-def _misfit(follows: np.ndarray, left: np.ndarray) -> np.ndarray:
-    """The sum of squares that the step before does not explain, so that memory is no signal."""
-    if 2 * follows.sum() < len(follows) or not len(follows):
-        return np.einsum("tc,tc->c", left, left)
-    now, before = (
-        (left[1:], left[:-1]) if follows.all() else (left[1:][follows], left[:-1][follows])
-    )
-    total, shared, earlier = (
-        np.einsum("tc,tc->c", a, b) for a, b in ((now, now), (now, before), (before, before))
-    )
-    return (total - shared**2 / np.maximum(earlier, 1e-300)) * len(left) / len(now)
-
-
-def _holds(fit: _Fit, rivals: list[_Fit], rows: int) -> np.ndarray:
-    """For each column, whether no rival gains more than its further terms would by chance."""
-    holds = np.ones(len(fit.misfit), bool)
-    for rival in rivals:
-        extra, free = max(rival.terms - fit.terms, 0), max(rows - rival.terms, 1)
-        chance = extra + 2.5 * np.sqrt(2 * extra * (1 + extra / free)) + 2
-        holds &= fit.misfit - rival.misfit <= chance * np.abs(rival.misfit) / free
-    return holds

@@ -19,7 +19,7 @@ from hawk.prepare.piece import Piece, Wish, table_piece
 from hawk.prepare.split import training_rows
 from hawk.read.sources import Arrays, open_source
 from hawk.read.units import require_same_units
-from hawk.wording import counted, listed, suggestion
+from hawk.wording import listed, suggestion
 
 
 @dataclass
@@ -30,6 +30,24 @@ class Datasets:
     trains: list[Piece]  # the files, each on its own axis
     tests: list[Piece]  # none if the test rows were cut off the others
     test_steps: np.ndarray  # as in the files; undated test rows are renumbered
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the test rows are the last ones of dataset_train."""
+        return len(self.test.values) > 0 and not self.tests
+
+    def uncut(self) -> Datasets:
+        """A copy of data that `is_cut`, with every row as a training row."""
+        frequency, none = self.train.axis.frequency, self.test.axis.steps[:0]
+        train = replace(
+            self.train,
+            axis=Axis(frequency, np.r_[self.train.axis.steps, self.test.axis.steps]),
+            values=np.vstack([self.train.values, self.test.values]),
+            notes=[*self.train.notes],
+            set_aside={**self.train.set_aside},
+        )
+        test = replace(self.test, axis=Axis(frequency, none), values=self.test.values[:0])
+        return replace(self, train=train, test=test, test_steps=none)
 
 
 def read_pieces(sources: Sequence[Source], wish: Wish) -> list[Piece]:
@@ -92,10 +110,6 @@ def with_test_data(trains: list[Piece], wish: Wish, options: SeriesOptions) -> D
         replace(train, axis=Axis(frequency, train.axis.steps[rows]), values=train.values[rows])
         for rows in (slice(cut), slice(cut, None))
     )
-    if len(test.values):
-        train.notes.append(
-            f"The last {counted(len(test.values), 'row')} were held out for testing."
-        )
     return Datasets(target, train, test, trains, [], test.axis.steps)
 
 

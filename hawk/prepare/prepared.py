@@ -1,10 +1,22 @@
 """Time series as the methods receive them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from hawk.finding import DataRecord
+from hawk.prepare.anomalies import Baseline
+from hawk.prepare.frequency import Axis
+
+
+@dataclass(frozen=True)
+class Recipe:
+    train: Axis
+    test: Axis
+    anomalies: bool
+    months: Sequence[int]
+    like: Baseline | None = None  # the jumps and undated cycles that were found in other columns
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,16 @@ class Prepared:
     test: Period  # has no rows when nothing is held out
     step: str  # what a lag of 1 is, such as "month", "day", "8-day step" or "step"
     record: DataRecord
+    recipe: Recipe | None = None  # how the anomalies were made
+    # Of standardised series: raw = (values + baseline) × scale + centre.
+    centre: np.ndarray = field(default_factory=lambda: np.zeros(1))
+    scale: np.ndarray = field(default_factory=lambda: np.ones(1))
 
     @property
     def features(self) -> list[int]:
         return [column for column in range(len(self.names)) if column != self.target]
+
+    @property
+    def raw(self) -> np.ndarray:
+        """The training rows in the data's own units, with their cycles and trends."""
+        return (self.train.values + self.train.baseline) * self.scale + self.centre

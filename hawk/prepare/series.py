@@ -1,15 +1,17 @@
 """From the user's files to regular, comparable time series."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hawk.errors import InputError
 from hawk.finding import DataRecord
 from hawk.options.series import SeriesOptions
 from hawk.prepare.anomalies import Baseline
-from hawk.prepare.columns import SPENT, Recipe, clean_columns, removed_in_words
+from hawk.prepare.columns import SPENT, clean_columns, removed_in_words
 from hawk.prepare.datasets import Datasets, read_datasets
 from hawk.prepare.piece import Piece
-from hawk.prepare.prepared import Prepared
+from hawk.prepare.prepared import Prepared, Recipe
 from hawk.prepare.split import regular_grid, require_rows
 from hawk.wording import counted, listed
 
@@ -19,19 +21,29 @@ def prepare_series(options: SeriesOptions) -> Prepared:
 
 
 def prepare_datasets(data: Datasets, options: SeriesOptions) -> Prepared:
-    train = data.train
-    columns = clean_columns(recipe_for(data, options), train.values, data.test.values)
+    train, recipe = data.train, recipe_for(data, options)
+    columns = clean_columns(recipe, train.values, data.test.values)
     set_aside(data, columns.flaws)
     record = describe(data, columns.baseline, options.months)
     target = train.names.index(data.target)
     step = train.axis.frequency.name
-    return Prepared(train.names, target, columns.train, columns.test, step, record)
+    recipe = replace(recipe, like=replace(columns.baseline, values=np.zeros(0)))
+    return Prepared(train.names, target, columns.train, columns.test, step, record, recipe)
+
+
+def with_held_out(whole: DataRecord, data: Datasets, found: str) -> DataRecord:
+    """The record of a fit on every row, with the split of the second fit that gives the scores."""
+    note = (
+        f"The {found} use every row. Scores come from a second fit, for which the last "
+        f"{counted(len(data.test.values), 'row')} were held out ({data.test.axis.span})."
+    )
+    rows = {"rows_train": len(data.train.values), "rows_test": len(data.test.values)}
+    return replace(whole, notes=[*whole.notes, note], **rows)
 
 
 def recipe_for(data: Datasets, options: SeriesOptions) -> Recipe:
     train, test = data.train, data.test
-    is_cut = len(test.values) > 0 and not data.tests
-    remedy = "Give a longer series" + (", or lower test_fraction" if is_cut else "")
+    remedy = "Give a longer series" + (", or lower test_fraction" if data.is_cut else "")
     require_rows(len(train.values), f"from {train.label}, training has", remedy)
     return Recipe(train.axis, test.axis, options.anomalies == "auto", options.months)
 
@@ -56,12 +68,16 @@ def set_aside(data: Datasets, flaws: list[str]) -> None:
 
 def describe(data: Datasets, baseline: Baseline, months: list[int]) -> DataRecord:
     train, test = data.train, data.test
+    if data.is_cut:
+        train.notes.append(
+            f"The last {counted(len(test.values), 'row')} were held out for testing."
+        )
     _describe_time(train, test)
     train.notes += baseline.notes
     if baseline.removed:
         train.notes.append(
-            f"Each series is without {removed_in_words(baseline)}, as fitted on the training "
-            "rows. Strengths and scores refer to these anomalies."
+            f"Each series is without {removed_in_words(baseline)}, where the training rows show "
+            "one. Strengths and scores refer to these anomalies."
         )
     if len(train.names) < 2:
         train.notes.append(

@@ -72,7 +72,8 @@ def test_a_daily_cycle_that_changes_with_the_season(prepare):
 
 
 def test_monthly_anomalies_are_the_least_squares_ones_of_the_training_rows(prepare):
-    table = framed(weather(240, 0), "MS")
+    months = np.arange(240)[:, None]
+    table = framed(weather(240, 0) + 2 * SHAPES["sine"](months / 12) + months / 80, "MS")
     table.iloc[[5, 77], 1] = np.nan
     prepared = prepare(table, anomalies="auto", test_fraction=0.25)
     design = np.column_stack([np.eye(12)[np.arange(240) % 12], np.arange(240)])
@@ -123,7 +124,7 @@ def test_a_line_in_one_series_is_left_and_a_shared_trend_is_not(prepare):
 
 @pytest.mark.parametrize("days", [60, 150, 300, 500])
 def test_a_short_record_loses_its_outline_and_says_so(days, prepare):
-    season = 5 * np.sin(2 * np.pi * np.arange(days) / 365.25 + 1)[:, None]
+    season = 5 * np.sin(2 * np.pi * np.arange(days) / 365.25)[:, None]
     prepared = prepare(framed(weather(days, 0) + season, "D"), anomalies="auto")
     assert abs(dependence(prepared.train.values)).max() < 3
     assert prepared.train.values.std() > 0.8
@@ -147,3 +148,29 @@ def test_columns_may_come_in_chunks():
     axis, later = Axis(Frequency("fixed", 86_400), np.arange(1200)), np.arange(1200, 1300)
     chunks = [fit_baseline(axis, chunk, later).values for chunk in np.hsplit(values, 3)]
     assert_allclose(np.hstack(chunks), fit_baseline(axis, values, later).values, atol=1e-8)
+
+
+@pytest.mark.parametrize(("step", "rows"), [("D", 600), ("D", 3000), ("MS", 400), ("YS", 120)])
+def test_no_cycle_or_trend_is_removed_that_is_not_there(step, rows, prepare):
+    tables = [framed(weather(rows, seed, 0.7, 1), step) for seed in range(30)]
+    prepared = [prepare(table, anomalies="auto") for table in tables]
+    untouched = [np.array_equal(a.train.values, b) for a, b in zip(prepared, tables, strict=True)]
+    assert untouched == [not one.record.removed for one in prepared]
+    assert sum(untouched) >= 26
+
+
+@pytest.mark.parametrize(("step", "rows"), [("YS", 200), ("MS", 1200)])
+def test_a_curved_trend_is_removed_and_goes_on_into_the_test_rows(step, rows, prepare):
+    truth, warming = weather(rows, 0), 8 * np.linspace(0, 1, rows)[:, None] ** 3
+    prepared = prepare(framed(truth + warming, step), anomalies="auto", test_fraction=0.05)
+    assert prepared.record.removed == ["curved trend"]
+    assert np.std(np.vstack([prepared.train.values, prepared.test.values]) - truth) < 0.4
+
+
+def test_a_jump_is_removed_only_where_most_series_share_it(prepare):
+    table, later = framed(weather(480, 0, columns=4), "MS"), np.arange(480)[:, None] >= 300
+    prepared = prepare(table + later * [3, -2, 4, 0], anomalies="auto")
+    assert prepared.record.removed == ["jump in level at 1995-01"]
+    assert np.std(prepared.train.values - table.to_numpy()) < 0.25
+    alone = prepare(table + later * [3, 0, 0, 0], anomalies="auto")
+    assert not any("jump" in removed for removed in alone.record.removed)

@@ -46,7 +46,7 @@ def pcmci_runs(
         part = context.part(1 - ((lag + 1) / count) ** 2, 1 - (lag / count) ** 2)
         settings = Settings(test, lag, surrogates, options.engine, options.seed)
         graph = Graph.read(search(data, settings, part), data, test)
-        values = {"lag": lag, "test": test, **graph.values(data)}
+        values = {"lag": lag, "test": test, **graph.values(graph.scores(data))}
         runs.append(PcmciRun(graph, values, perf_counter() - started))
     return runs[::-1]
 

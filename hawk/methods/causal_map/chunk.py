@@ -16,8 +16,8 @@ from hawk.methods.pcmci.search import Settings, search
 from hawk.methods.series.lagged import FEWEST_SAMPLES
 from hawk.methods.series.ties import untied
 from hawk.prepare.cells import Cells
-from hawk.prepare.columns import Recipe, clean_columns
-from hawk.prepare.prepared import Period, Prepared
+from hawk.prepare.columns import clean_columns
+from hawk.prepare.prepared import Period, Prepared, Recipe
 from hawk.threads import serial_algebra, thread_map
 
 _VALUES_AT_ONCE = 600_000  # of all variables; about what a core's cache holds

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hawk.context import Context
+from hawk.methods.pcmci.search import Settings, search
 from hawk.methods.series.lagged import Node
+from hawk.methods.series.loading import Fits
 from hawk.methods.series.regression import selection_scores
 from hawk.prepare.prepared import Prepared
 
@@ -65,14 +68,28 @@ class Graph:
     def own_lags(self) -> list[int]:
         return sorted(link.lag for link in self.links if link.source == link.target == self.target)
 
-    def values(self, data: Prepared) -> dict[str, Any]:
+    def scores(self, data: Prepared) -> dict[str, float]:
         inputs: list[Node] = [(data.names.index(k.source), k.lag) for k in self.into_target]
+        return selection_scores(data, inputs, self.own_lags)
+
+    def values(self, scores: dict[str, float]) -> dict[str, Any]:
         return {
             "links": [vars(link) for link in self.links],
             "selected": self.selected,
             "autoregressive_lags": self.own_lags,
-            "scores": selection_scores(data, inputs, self.own_lags),
+            "scores": scores,
         }
+
+
+def find_graphs(fits: Fits, settings: Settings, context: Context) -> tuple[Graph, Graph]:
+    """The graph of every row, and the one to score, which no test row has shaped."""
+
+    def graph(data: Prepared, part: Context) -> Graph:
+        return Graph.read(search(data, settings, part), data, settings.test)
+
+    if not fits.are_two:
+        return (found := graph(fits.whole, context)), found
+    return graph(fits.whole, context.part(0, 0.6)), graph(fits.scoring, context.part(0.6, 1))
 
 
 def measure_of(test: str) -> str:

@@ -2,15 +2,14 @@
 
 from hawk.context import Context
 from hawk.finding import Finding
-from hawk.methods.pcmci.links import Graph, link_table
-from hawk.methods.pcmci.search import USUAL_SURROGATES, Settings, search
+from hawk.methods.pcmci.links import Graph, find_graphs, link_table
+from hawk.methods.pcmci.search import USUAL_SURROGATES, Settings
+from hawk.methods.series.knowledge import Knowledge
 from hawk.methods.series.lagged import lags_in_words
-from hawk.methods.series.loading import load_series
+from hawk.methods.series.loading import load_fits
 from hawk.methods.series.regression import baselines, skill_table
 from hawk.methods.series.surrogates import SurrogateTest
 from hawk.options.pcmci import PcmciOptions
-from hawk.prepare.names import match_edge
-from hawk.prepare.prepared import Prepared
 from hawk.threads import serial_algebra
 from hawk.wording import counted, listed
 
@@ -18,22 +17,22 @@ from hawk.wording import counted, listed
 @serial_algebra()
 def run(options: PcmciOptions, context: Context) -> Finding:
     context.report(0, "Reading the data")
-    data = load_series(options)
+    fits = load_fits(options).at_readings()
     surrogates = SurrogateTest.able_to_reach(options.alpha, options.surrogates, USUAL_SURROGATES)
-    forbidden = _forbidden(options.forbid, data)
+    knowledge = Knowledge.of(options, fits.whole.record, options.max_lag)
     settings = Settings(
-        options.test, options.max_lag, surrogates, options.engine, options.seed, forbidden
+        options.test, options.max_lag, surrogates, options.engine, options.seed, knowledge
     )
-    graph = Graph.read(search(data, settings, context.part(0.05, 0.95)), data, options.test)
-    values = graph.values(data)
+    graph, scored = find_graphs(fits, settings, context.part(0.05, 0.95))
+    values = graph.values(scored.scores(fits.scoring))
     references = baselines(
-        data, range(options.max_lag + 1), range(1, max([1, *graph.own_lags]) + 1)
+        fits.scoring, range(options.max_lag + 1), range(1, max([1, *scored.own_lags]) + 1)
     )
     uses_surrogates = options.test == "CMIknn"
     return Finding(
         summary=_summary(graph),
         values=values | {"baselines": references},
-        data=data.record,
+        data=fits.whole.record,
         tables={
             "target_links": link_table(graph.into_target),
             "links": link_table(graph.links),
@@ -46,13 +45,6 @@ def run(options: PcmciOptions, context: Context) -> Finding:
         },
         details={"graph": graph},
     )
-
-
-def _forbidden(edges: list[str], data: Prepared) -> frozenset[tuple[int, int]]:
-    known = data.names + [column["name"] for column in data.record.set_aside]
-    pairs = [match_edge(edge, known, "the training data", "forbid") for edge in edges]
-    number = {name: column for column, name in enumerate(data.names)}
-    return frozenset((number[a], number[b]) for a, b in pairs if a in number and b in number)
 
 
 def _summary(graph: Graph) -> str:

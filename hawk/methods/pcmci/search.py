@@ -13,6 +13,7 @@ from hawk.context import Context
 from hawk.errors import InputError
 from hawk.methods.pcmci.parcorr import FastParCorr, FastRobustParCorr
 from hawk.methods.pcmci.samples import Samples, TigramiteNode
+from hawk.methods.series.knowledge import NO_KNOWLEDGE, Knowledge
 from hawk.methods.series.lagged import FEWEST_SAMPLES, require_samples
 from hawk.methods.series.surrogates import SurrogateTest
 from hawk.methods.series.ties import untied
@@ -30,7 +31,7 @@ class Settings:
     surrogates: SurrogateTest  # holds alpha too
     engine: str = "fast"
     seed: int = 0
-    forbidden: frozenset[tuple[int, int]] = frozenset()  # (cause, effect)
+    knowledge: Knowledge = NO_KNOWLEDGE
 
     @property
     def on_ranks(self) -> bool:
@@ -63,7 +64,7 @@ def search(data: Prepared, settings: Settings, context: Context) -> dict[str, np
         pcmci = _ReportingSearch(frame, _stock_test(samples, frame, settings), context)
     try:
         return pcmci.run_pcmciplus(
-            link_assumptions=_assumptions(len(data.names), settings),
+            link_assumptions=_assumptions(data.names, settings),
             tau_min=0,
             tau_max=settings.max_lag,
             pc_alpha=settings.surrogates.alpha,
@@ -103,20 +104,21 @@ def _stock_test(samples: Samples, frame: DataFrame, settings: Settings) -> Any:
     )
 
 
-def _assumptions(count: int, settings: Settings) -> dict[int, dict[TigramiteNode, str]] | None:
+def _assumptions(
+    names: list[str], settings: Settings
+) -> dict[int, dict[TigramiteNode, str]] | None:
     """Every link that may exist, in tigramite's notation."""
-    if not settings.forbidden:
+    if settings.knowledge == NO_KNOWLEDGE:
         return None
-    links: dict[int, dict[TigramiteNode, str]] = {effect: {} for effect in range(count)}
-    for effect, into in links.items():
-        for cause in range(count):
-            allowed = (cause, effect) not in settings.forbidden
-            if cause != effect and (allowed or (effect, cause) not in settings.forbidden):
-                into[cause, 0] = "<?-" if not allowed else "o?o"
-                if (effect, cause) in settings.forbidden:
-                    into[cause, 0] = "-?>"
-            if allowed:
-                into |= {(cause, -lag): "-?>" for lag in range(1, settings.max_lag + 1)}
+    allowed = settings.knowledge.allowed(names, settings.max_lag)
+    links: dict[int, dict[TigramiteNode, str]] = {effect: {} for effect in range(len(names))}
+    for cause, effect, lag in np.argwhere(allowed).tolist():
+        if lag or not allowed[effect, cause, 0]:
+            links[effect][cause, -lag] = "-?>"
+            if not lag:
+                links[cause][effect, 0] = "<?-"
+        else:
+            links[effect][cause, 0] = "o?o"
     return links
 
 

@@ -1,19 +1,47 @@
 """The prepared series, in a form that neither units nor column order can affect."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hawk.errors import InputError
+from hawk.methods.series.readings import at_readings
 from hawk.options.series import SeriesOptions
+from hawk.prepare.datasets import read_datasets
 from hawk.prepare.prepared import Period, Prepared
-from hawk.prepare.series import prepare_series
+from hawk.prepare.series import prepare_datasets, prepare_series, with_held_out
 
 _SAME = 1e-5  # in standard deviations; above the rounding of single precision
 
 
+@dataclass(frozen=True)
+class Fits:
+    """Links are found on every row of dataset_train; scores need rows that had no part in that."""
+
+    whole: Prepared
+    scoring: Prepared  # the same object, unless test rows were cut off dataset_train
+
+    @property
+    def are_two(self) -> bool:
+        return self.scoring is not self.whole
+
+    def at_readings(self) -> Fits:
+        whole = at_readings(self.whole)
+        return Fits(whole, at_readings(self.scoring) if self.are_two else whole)
+
+
 def load_series(options: SeriesOptions) -> Prepared:
-    return comparable(prepare_series(options))
+    return at_readings(comparable(prepare_series(options)))
+
+
+def load_fits(options: SeriesOptions) -> Fits:
+    data = read_datasets(options)
+    uncut = data.uncut() if data.is_cut else None
+    scoring = comparable(prepare_datasets(data, options))
+    if uncut is None:
+        return Fits(scoring, scoring)
+    whole = comparable(prepare_datasets(uncut, options))
+    return Fits(replace(whole, record=with_held_out(whole.record, data, "links")), scoring)
 
 
 def comparable(data: Prepared) -> Prepared:
@@ -45,7 +73,10 @@ def comparable(data: Prepared) -> Prepared:
     record.put_aside({name: f"It is a copy of {other}." for name, other in copied.items()})
     names = [data.names[column] for column in kept]
     train, test = standardised(data.train), standardised(data.test)
-    return Prepared(names, kept.index(data.target), train, test, data.step, record)
+    target = kept.index(data.target)
+    return Prepared(
+        names, target, train, test, data.step, record, data.recipe, centre[kept], scale[kept]
+    )
 
 
 def _copies(values: np.ndarray, preference: list[int]) -> dict[int, int]:

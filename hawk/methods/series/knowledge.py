@@ -1,0 +1,49 @@
+"""Background knowledge: the links that the user rules out before any search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hawk.errors import InputError
+from hawk.finding import DataRecord
+from hawk.options.series import SeriesOptions
+from hawk.prepare.names import match_edge, match_name
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    forbidden: frozenset[tuple[str, str]] = frozenset()  # (cause, effect)
+    exogenous: frozenset[str] = frozenset()
+    min_lag: int = 0
+
+    @classmethod
+    def of(cls, options: SeriesOptions, record: DataRecord, longest_lag: int) -> Knowledge:
+        if options.min_lag > longest_lag:
+            raise InputError(
+                f"min_lag is {options.min_lag}, but the longest lag is {longest_lag}, so no lag is "
+                "left. Lower min_lag, or raise the longest lag.",
+                "min_lag",
+            )
+        known = record.variables + [column["name"] for column in record.set_aside]
+        where, role = "the training data", "The exogenous variable"
+        return cls(
+            frozenset(match_edge(edge, known, where, "forbid") for edge in options.forbid),
+            frozenset(
+                match_name(one, known, role, where, "exogenous") for one in options.exogenous
+            ),
+            options.min_lag,
+        )
+
+    def allows(self, cause: str, effect: str) -> bool:
+        is_driven_from_outside = effect in self.exogenous and cause != effect
+        return not is_driven_from_outside and (cause, effect) not in self.forbidden
+
+    def allowed(self, names: Sequence[str], max_lag: int) -> np.ndarray:
+        """Cause × effect × lag. A variable's own past is not held to `min_lag`."""
+        pairs = np.array([[self.allows(cause, effect) for effect in names] for cause in names])
+        shortest = np.where(np.eye(len(names), dtype=bool), 1, self.min_lag)
+        return pairs[:, :, None] & (np.arange(max_lag + 1) >= shortest[:, :, None])
+
+
+NO_KNOWLEDGE = Knowledge()
