@@ -35,11 +35,17 @@ def prewhitened_squares(follows: np.ndarray, left: np.ndarray) -> np.ndarray:
 def simplest_adequate(
     terms: Sequence[float], squares: Sequence[np.ndarray], rows: int
 ) -> np.ndarray:
-    """For each column, the first fit that no other beats in an F-test at about the 1% level."""
+    """For each column, the first fit that no other beats in an F-test at about the 1% level.
+
+    The very first has the most rivals, so it needs more to be beaten.
+    """
     holds = np.ones((len(terms), len(squares[0])), bool)
-    for own, own_terms, own_squares in zip(holds, terms, squares, strict=True):
+    for position, (own, own_terms, own_squares) in enumerate(
+        zip(holds, terms, squares, strict=True)
+    ):
+        deviations = 2.5 if position else 4.5
         for rival_terms, rival_squares in zip(terms, squares, strict=True):
             extra, free = max(rival_terms - own_terms, 0), max(rows - rival_terms, 1)
-            chance = extra + 2.5 * np.sqrt(2 * extra * (1 + extra / free)) + 2
+            chance = extra + deviations * np.sqrt(2 * extra * (1 + extra / free)) + 2
             own &= own_squares - rival_squares <= chance * np.abs(rival_squares) / free
     return holds.argmax(axis=0)

@@ -73,7 +73,7 @@ def test_a_daily_cycle_that_changes_with_the_season(prepare):
 
 def test_monthly_anomalies_are_the_least_squares_ones_of_the_training_rows(prepare):
     months = np.arange(240)[:, None]
-    table = framed(weather(240, 0) + 2 * SHAPES["sine"](months / 12) + months / 80, "MS")
+    table = framed(weather(240, 0) + 2 * SHAPES["sine"](months / 12) + months / 40, "MS")
     table.iloc[[5, 77], 1] = np.nan
     prepared = prepare(table, anomalies="auto", test_fraction=0.25)
     design = np.column_stack([np.eye(12)[np.arange(240) % 12], np.arange(240)])
