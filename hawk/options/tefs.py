@@ -78,6 +78,12 @@ class TefsOptions(SeriesOptions):
         require_a_lag(
             self.contemporaneous, self.max_lag_features, "max_lag_features", "contemporaneous"
         )
+        if self.min_lag > self.max_lag_features:
+            raise InputError(
+                f"min_lag is {self.min_lag}, but max_lag_features is {self.max_lag_features}, so "
+                "the features have no lag left. Lower min_lag, or raise max_lag_features.",
+                "min_lag",
+            )
         return self
 
 
@@ -85,8 +91,8 @@ def directions(direction: str) -> list[str]:
     return ["forward", "backward"] if direction == "both" else [direction]
 
 
-def feature_lags(contemporaneous: bool, longest: int) -> tuple[int, ...]:
-    return tuple(range(0 if contemporaneous else 1, longest + 1))
+def feature_lags(contemporaneous: bool, longest: int, min_lag: int = 0) -> tuple[int, ...]:
+    return tuple(range(max(min_lag, 0 if contemporaneous else 1), longest + 1))
 
 
 def require_a_lag(contemporaneous: bool, longest: int, lag_option: str, switch: str) -> None:

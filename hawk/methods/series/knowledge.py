@@ -39,6 +39,24 @@ class Knowledge:
         is_driven_from_outside = effect in self.exogenous and cause != effect
         return not is_driven_from_outside and (cause, effect) not in self.forbidden
 
+    def ruled_out(self, names: Sequence[str], target: str) -> list[str]:
+        """The other variables that may not drive the target."""
+        return [name for name in names if name != target and not self.allows(name, target)]
+
+    def require_a_driver(self, names: Sequence[str], target: str) -> None:
+        if target in self.exogenous:
+            raise InputError(
+                f"The target '{target}' is exogenous, so no candidate driver is left. Take it out "
+                "of exogenous, or choose another target.",
+                "exogenous",
+            )
+        if len(self.ruled_out(names, target)) == len(names) - 1:
+            raise InputError(
+                f"forbid rules out every link into '{target}', so no candidate driver is left. "
+                "Allow one, or add another series.",
+                "forbid",
+            )
+
     def allowed(self, names: Sequence[str], max_lag: int) -> np.ndarray:
         """Cause × effect × lag. A variable's own past is not held to `min_lag`."""
         pairs = np.array([[self.allows(cause, effect) for effect in names] for cause in names])

@@ -6,9 +6,11 @@ import pandas as pd
 
 from hawk.context import Context
 from hawk.finding import Finding
+from hawk.methods.series.knowledge import Knowledge
 from hawk.methods.series.loading import load_series
 from hawk.methods.series.regression import baselines, skill_table
 from hawk.methods.series.surrogates import SurrogateTest
+from hawk.methods.tefs.candidates import allowed_features
 from hawk.methods.tefs.entropy import TransferEntropy
 from hawk.methods.tefs.search import afford_rankings, rank
 from hawk.methods.tefs.selection import Selection, gap_warnings
@@ -22,7 +24,8 @@ from hawk.wording import listed
 def run(options: TefsOptions, context: Context) -> Finding:
     context.report(0, "Reading the data")
     data = load_series(options)
-    lags = feature_lags(options.contemporaneous, options.max_lag_features)
+    data = allowed_features(data, Knowledge.of(options, data.record, options.max_lag_features))
+    lags = feature_lags(options.contemporaneous, options.max_lag_features, options.min_lag)
     target_lags = tuple(range(1, options.max_lag_target + 1))
     entropy = TransferEntropy(data, lags, target_lags, options.neighbors)
     ways = directions(options.direction)
