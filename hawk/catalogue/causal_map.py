@@ -54,7 +54,8 @@ PROCESS = Process(
             "Skill",
             "hawk.figures.causal_map:skill_map",
             "A linear regression on each cell's drivers and its own past, against one on its own "
-            "past alone. Both are fitted on the training rows and scored on the test rows.",
+            "past alone. The drivers are found and both are fitted on the training rows, and they "
+            "are scored on the test rows.",
             "skill",
         ),
     ),

@@ -47,8 +47,9 @@ def lag_maps(finding: Finding) -> Figure:
     title = f"Drivers of {short(maps.target)}, lag by lag"
     if len(panels) < len(rows):
         title += f" (the widest {len(panels)} of {len(rows)} maps)"
-    is_whole = len(panels) == len(rows) and len(maps.lag) <= 4
-    return _strength_maps(maps, title, panels, len(maps.lag) if is_whole else 3)
+    lags = len({row["lag"] for row in rows})
+    is_whole = len(panels) == len(rows) and lags <= 4
+    return _strength_maps(maps, title, panels, lags if is_whole else 3)
 
 
 def leading_map(finding: Finding) -> Figure:

@@ -7,16 +7,20 @@ from hawk.kernels.jit import inline, kernel
 
 
 @kernel
-def arrowheads(cell: Cell, parents: np.ndarray, links: np.ndarray) -> np.ndarray:
-    """Whether some rule points a to b, at [a, b]. Where one also points b to a, they conflict."""
-    variables = len(links)
-    heads = np.zeros((variables, variables), np.bool_)
+def arrowheads(cell: Cell, parents: np.ndarray, links: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Whether some rule points a to b, at [a, b]. Where one also points b to a, they conflict.
+
+    `known` holds the pairs that may be linked in that direction only. No rule overturns them.
+    """
+    variables, now = len(links), links[:, :, 0]
+    heads = known & now
     chains = []
     for end, middle in np.ndindex(heads.shape):
-        if not links[end, middle, 0]:
+        if not now[end, middle] or known[end, middle] or known[middle, end]:
             continue
         for (start, lag), is_linked in np.ndenumerate(links[middle]):
-            if is_linked and not links[end, start, lag] and (lag or start != end):
+            may_enter = lag or (start != end and not known[middle, start])
+            if is_linked and may_enter and not links[end, start, lag]:
                 votes = _votes_for_chain(cell, parents, links, start, lag, middle, end)
                 if votes > 0:
                     chains.append((start, lag, middle, end))
@@ -24,7 +28,6 @@ def arrowheads(cell: Cell, parents: np.ndarray, links: np.ndarray) -> np.ndarray
                     heads[end, middle] = True
                     heads[start, middle] |= not lag
 
-    now = links[:, :, 0]
     while True:
         first, before = heads.sum(), heads.copy()
         for start, lag, middle, end in chains:  # no new collider

@@ -29,15 +29,18 @@ def search_cells(
     is_shared: np.ndarray,
     target: int,
     wanted: np.ndarray,
-    max_lag: int,
+    allowed: np.ndarray,
     critical: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The value, degrees of freedom and type of links into the target: cells × variables × lags.
 
     `series` is cells × variables × times, and `usable` cells × variables. `order` sorts the times
     for a test on ranks, and else has no variables. Shared variables are alike in all cells.
+    `allowed` is cause × effect × lag, and holds the links that may exist.
     """
     cells, variables = usable.shape
+    max_lag = allowed.shape[2] - 1
+    known = allowed[:, :, 0] & ~allowed[:, :, 0].T
     shape = (cells, variables, max_lag + 1)
     values, freedoms, types = np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape, np.int8)
     cell = new_cell(variables, wanted, max_lag, critical, order.shape[1] > 0)
@@ -48,12 +51,12 @@ def search_cells(
         load(cell, series[at], order[at], changed)
         changed = own
         weakest = Weakest(target, values[at], freedoms[at], np.full(shape[1:], np.inf))
-        parents = _past_causes(cell, usable[at], weakest)
-        links = _skeleton(cell, usable[at], parents, weakest)
+        parents = _past_causes(cell, usable[at], allowed, weakest)
+        links = _skeleton(cell, usable[at], allowed, parents, weakest)
         for (variable, lag), is_linked in np.ndenumerate(links[target]):
             types[at, variable, lag] = DIRECTED if is_linked else NONE
         if links[target, :, 0].any():
-            heads = arrowheads(cell, parents, links)
+            heads = arrowheads(cell, parents, links, known)
             for variable in np.flatnonzero(links[target, :, 0]):
                 if heads[target, variable]:
                     types[at, variable, 0] = CONFLICTING if heads[variable, target] else REVERSED
@@ -82,16 +85,21 @@ def _insert(items: np.ndarray, count: int, item: int, strengths: np.ndarray) -> 
 
 
 @kernel
-def _past_causes(cell: Cell, usable: np.ndarray, weakest: Weakest) -> np.ndarray:
-    """For each variable, the past nodes that ever more of their strongest rivals leave linked."""
+def _past_causes(
+    cell: Cell, usable: np.ndarray, allowed: np.ndarray, weakest: Weakest
+) -> np.ndarray:
+    """PC1: select each variable's lagged parents."""
     width, variables = cell.width, len(usable)
     parents = np.full((variables, variables * (width // 2) + 1), -1)
     least = np.empty(variables * width)
     for effect in range(variables):
         if not usable[effect]:
             continue
-        for node in range(len(least)):
-            least[node] = np.inf if usable[node // width] and 0 < node % width <= width // 2 else -1
+        least[:] = -1
+        for cause in range(variables):
+            for lag in range(1, allowed.shape[2]):
+                if usable[cause] and allowed[cause, effect, lag]:
+                    least[cause * width + lag] = np.inf
         kept, conditions = parents[effect], 0
         while True:
             count = 0
@@ -116,13 +124,16 @@ def _past_causes(cell: Cell, usable: np.ndarray, weakest: Weakest) -> np.ndarray
 
 
 @kernel
-def _skeleton(cell: Cell, usable: np.ndarray, parents: np.ndarray, weakest: Weakest) -> np.ndarray:
+def _skeleton(
+    cell: Cell, usable: np.ndarray, allowed: np.ndarray, parents: np.ndarray, weakest: Weakest
+) -> np.ndarray:
     """The links (effect × cause × lag) that no set of same-step neighbours explains."""
     width, variables = cell.width, len(usable)
     links = np.zeros((variables, variables, width // 2 + 1), np.bool_)
     for effect in range(variables):
         for cause in range(variables):
-            links[effect, cause, 0] = usable[effect] and usable[cause] and cause != effect
+            is_possible = allowed[cause, effect, 0] or allowed[effect, cause, 0]
+            links[effect, cause, 0] = usable[effect] and usable[cause] and is_possible
         for parent in parents[effect]:
             if parent < 0:
                 break
@@ -156,7 +167,12 @@ def _skeleton(cell: Cell, usable: np.ndarray, parents: np.ndarray, weakest: Weak
                         least[effect, cause] = min(least[effect, cause], abs(test[0]))
                     if effect == weakest.target:
                         _note(weakest, cause, lag, test)
-                    elif cause == weakest.target and not lag:
+                    # Against a known direction, a test counts only if it removes the link.
+                    elif (
+                        cause == weakest.target
+                        and not lag
+                        and (allowed[cause, effect, 0] or not test[2])
+                    ):
                         _note(weakest, effect, lag, test)
                 if not _advance(choice, size, int(counts[effect])):
                     break

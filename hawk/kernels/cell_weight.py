@@ -6,19 +6,23 @@ from hawk.kernels.jit import kernel
 
 
 @kernel
-def effective_samples(series: np.ndarray, wanted: np.ndarray, target: int, lags: int) -> np.ndarray:
+def effective_samples(
+    series: np.ndarray, wanted: np.ndarray, target: int, needed: np.ndarray
+) -> np.ndarray:
     """Cells × variables × lags: Σx² Σy² / Σx²y², for each variable x and the target y.
 
     That is about the number of times for independent normal series, and 1 if one storm dominates
-    both. The series are cells × variables × times, standardised.
+    both. The series are cells × variables × times, standardised. Links not `needed` get 0.
     """
-    cells, variables, _ = series.shape
+    cells, variables, lags = needed.shape
     samples, times = np.zeros((cells, variables, lags)), np.flatnonzero(wanted)
     for at in range(cells):
         effect = _squared_surprises(series[at, target])
         for variable in range(variables):
+            if not needed[at, variable].any():
+                continue
             cause = _squared_surprises(series[at, variable])
-            for lag in range(lags):
+            for lag in np.flatnonzero(needed[at, variable]):
                 causes = effects = products = 0.0
                 for time in times:
                     product = cause[time - lag] * effect[time]

@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 
 from hawk.errors import InputError
+from hawk.finding import DataRecord
 from hawk.options.series import SeriesOptions
 from hawk.prepare.columns import Columns, clean_columns
 from hawk.prepare.datasets import Datasets, read_datasets
@@ -16,8 +17,8 @@ from hawk.prepare.frequency import Axis
 from hawk.prepare.grids import grid_in_words, same_cells
 from hawk.prepare.join import on_axis
 from hawk.prepare.piece import Piece
-from hawk.prepare.prepared import Prepared, Recipe
-from hawk.prepare.series import describe, recipe_for, set_aside
+from hawk.prepare.prepared import Period, Prepared, Recipe
+from hawk.prepare.series import describe, recipe_for, set_aside, with_held_out
 from hawk.prepare.stored import StoredField
 from hawk.read.codes import mask_coded_cells
 from hawk.wording import listed
@@ -42,20 +43,19 @@ class Cells:
         )
         return replace(self, numbers=self.numbers[cells], trains=trains, tests=tests)
 
-    def joined(self, recipe: Recipe) -> tuple[np.ndarray, np.ndarray, int]:
-        """The training rows, the test rows, and how many values were codes for missing ones."""
+    def joined(self, recipe: Recipe) -> tuple[np.ndarray, int]:
+        """The training and then the test rows, and how many values were codes for missing ones."""
         names = [f"{self.name}, cell {number}" for number in self.numbers.tolist()]
         trains, tests = (
             [replace(piece, names=names, values=piece.values.astype(float)) for piece in pieces]
             for pieces in (self.trains, self.tests)
         )
         coded = sum(mask_coded_cells(piece.values) for piece in trains + tests)
-        frequency, cut = recipe.train.frequency, len(recipe.train.steps)
+        frequency = recipe.train.frequency
         if tests:
             test = on_axis(tests, Axis(frequency, self.test_steps))
-            return on_axis(trains, recipe.train), test, coded
-        both = on_axis(trains, Axis(frequency, np.r_[recipe.train.steps, self.test_steps]))
-        return both[:cut], both[cut:], coded
+            return np.vstack([on_axis(trains, recipe.train), test]), coded
+        return on_axis(trains, Axis(frequency, np.r_[recipe.train.steps, recipe.test.steps])), coded
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,11 @@ class Field:
     def varying(self) -> np.ndarray:
         return np.flatnonzero(np.any([own.stored.varies[own.places] for own in self.trains], 0))
 
-    def sample(self, recipe: Recipe) -> tuple[np.ndarray, np.ndarray]:
+    def sample(self, recipe: Recipe) -> np.ndarray:
         """The training and test rows of a few cells that vary."""
         cells = self.varying()
         places = np.unique(np.linspace(0, len(cells) - 1, _SAMPLE).astype(int))
-        return self.read(cells[places]).joined(recipe)[:2]
+        return self.read(cells[places]).joined(recipe)[0]
 
     def read(self, cells: np.ndarray) -> Cells:
         trains, tests = (
@@ -97,45 +97,78 @@ class Field:
 
 
 @dataclass(frozen=True)
+class Split:
+    """What all cells have in common, for one choice of the training rows."""
+
+    shared: Prepared  # all variables in the order of their names; the columns of fields are NaN
+    recipe: Recipe
+
+
+@dataclass(frozen=True)
 class MapData:
     grid: xr.DataArray
     cells: np.ndarray  # those in which the target varies
     fields: list[Field]  # the target among them
-    shared: Prepared  # all variables in the order of their names; the columns of fields are NaN
-    recipe: Recipe
+    # The first gives the maps and the last the scores: two if test rows were cut off the others.
+    splits: list[Split]
+
+    @property
+    def shared(self) -> Prepared:
+        return self.splits[0].shared
 
 
 @contextmanager
 def open_map(options: SeriesOptions) -> Iterator[MapData]:
     with TemporaryFile() as scratch:
         data = read_datasets(options, scratch)
-        recipe, names = recipe_for(data, options), data.train.names
+        scoring, names = recipe_for(data, options), data.train.names
         grid = _target_grid(data)
         kept = {name for piece in data.trains for name in piece.fields}
-        fields = {name: _field(data, name, grid) for name in names if name in kept}
-        series = [name for name in names if name not in fields]
-        columns = _with_sample_cells(data, series, list(fields.values()), recipe)
-        flaws = dict(zip(series, columns.flaws, strict=False))
-        set_aside(data, [flaws.get(name, "") for name in names])
-        record = describe(data, columns.baseline, options.months)
+        fields = [_field(data, name, grid) for name in names if name in kept]
+        series = [name for name in names if name not in kept]
+        rows = _with_sample_cells(data, series, fields, scoring)
 
-        names = sorted(data.train.names)
-        places = [names.index(name) for name in series if not flaws[name]]
-        periods = []
-        for period in (columns.train, columns.test):
-            values = np.full((len(period.values), len(names)), np.nan)
-            baseline = np.zeros(values.shape)
-            values[:, places] = period.values[:, : len(places)]
-            baseline[:, places] = period.baseline[:, : len(places)]
-            periods.append(replace(period, values=values, baseline=baseline))
-        step, target = recipe.train.frequency.name, names.index(data.target)
-        yield MapData(
-            grid,
-            fields[data.target].varying(),
-            list(fields.values()),
-            Prepared(names, target, periods[0], periods[1], step, record),
-            replace(recipe, like=replace(columns.baseline, values=np.zeros(0))),
-        )
+        whole = data.uncut() if data.is_cut else data
+        recipe = recipe_for(whole, options)
+        columns = clean_rows(recipe, rows)
+        flaws = dict(zip(series, columns.flaws, strict=False))
+        set_aside(whole, [flaws.get(name, "") for name in names])
+        record, cleaned = describe(whole, columns.baseline, options.months), [(recipe, columns)]
+        if data.is_cut:
+            record = with_held_out(record, data, "maps")
+            cleaned.append((scoring, clean_rows(scoring, rows)))
+        cells = next(field for field in fields if field.name == data.target).varying()
+        splits = [_split(*own, series, data.target, record) for own in cleaned]
+        yield MapData(grid, cells, fields, splits)
+
+
+def clean_rows(recipe: Recipe, rows: np.ndarray) -> Columns:
+    """`rows` holds the recipe's training rows, and then its test rows."""
+    cut = len(recipe.train.steps)
+    return clean_columns(recipe, rows[:cut], rows[cut:])
+
+
+def _split(
+    recipe: Recipe, columns: Columns, series: list[str], target: str, record: DataRecord
+) -> Split:
+    """`columns` starts with the `series`. One that has a flaw in this split alone is NaN."""
+    names = sorted(record.variables)
+    cleaned = [name for name, flaw in zip(series, columns.flaws, strict=False) if not flaw]
+    sources = [at for at, name in enumerate(cleaned) if name in names]
+    places = [names.index(cleaned[at]) for at in sources]
+
+    def placed(period: Period) -> Period:
+        values = np.full((len(period.values), len(names)), np.nan)
+        baseline = np.zeros(values.shape)
+        values[:, places] = period.values[:, sources]
+        baseline[:, places] = period.baseline[:, sources]
+        return Period(values, period.wanted, baseline)
+
+    train, test, step = placed(columns.train), placed(columns.test), recipe.train.frequency.name
+    return Split(
+        Prepared(names, names.index(target), train, test, step, record),
+        replace(recipe, like=replace(columns.baseline, values=np.zeros(0))),
+    )
 
 
 def _target_grid(data: Datasets) -> xr.DataArray:
@@ -173,9 +206,8 @@ def _field(data: Datasets, name: str, grid: xr.DataArray) -> Field:
 
 def _with_sample_cells(
     data: Datasets, series: list[str], fields: list[Field], recipe: Recipe
-) -> Columns:
+) -> np.ndarray:
     """The single series first, and then a few cells, which may show a cycle that those lack."""
     places = [data.train.names.index(name) for name in series]
-    parts = [(data.train.values[:, places], data.test.values[:, places])]
-    parts += [field.sample(recipe) for field in fields if len(field.varying())]
-    return clean_columns(recipe, *(np.hstack(rows) for rows in zip(*parts, strict=True)))
+    single = np.vstack([data.train.values[:, places], data.test.values[:, places]])
+    return np.hstack([single, *(field.sample(recipe) for field in fields if len(field.varying()))])

@@ -31,15 +31,12 @@ def test_files_by_period_and_a_test_file_give_the_maps_of_one_file(tmp_path):
         FIELD.isel(time=steps).to_netcdf(tmp_path / f"{name}.nc", encoding=packing)
     test = [tmp_path / "test.nc", INDICES[180:]]
     parts = rain_map(tmp_path / "a.nc", tmp_path / "b.nc", INDICES[:180], dataset_test=test)
-    xr.testing.assert_allclose(parts.get("maps"), rain_map(FIELD, INDICES).get("maps"))
-
-
-def test_test_rows_change_only_the_skill():
-    changed = FIELD.copy(deep=True)
-    changed.rain[180:] = changed.rain[180:].to_numpy()[::-1] * 3
-    one, other = (rain_map(field, INDICES).get("maps") for field in (FIELD, changed))
-    xr.testing.assert_identical(one[["strength", "p_value"]], other[["strength", "p_value"]])
-    assert not one.r2.equals(other.r2)
+    one = rain_map(
+        FIELD.isel(time=slice(180)),
+        INDICES[:180],
+        dataset_test=[FIELD.isel(time=slice(180, None)), INDICES[180:]],
+    )
+    xr.testing.assert_allclose(parts.get("maps"), one.get("maps"))
 
 
 def test_masked_constant_short_and_coded_cells_are_skipped():

@@ -16,4 +16,6 @@ def discoveries(p_values: np.ndarray, alpha: float) -> np.ndarray:
             own[made] = false_discovery_control(row[made])
     by_map = adjusted.min(axis=1)  # Simes's p-value
     by_map = by_map[np.isfinite(by_map)]
+    if not len(by_map):
+        return np.zeros(p_values.shape, bool)
     return adjusted <= alpha * (false_discovery_control(by_map) <= alpha).mean()

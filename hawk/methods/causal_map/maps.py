@@ -15,6 +15,12 @@ NAMES |= {"p_value_robust", "r2", "r2_baseline", "r2_gain"}
 LINK_TYPES = ("none", "directed", "undirected", "conflicting", "reversed")
 
 
+def significant_links(p_values: np.ndarray, drivers: list[int], alpha: float) -> np.ndarray:
+    """Drivers × lags × cells, from the p-values of cells × variables × lags."""
+    maps = np.moveaxis(p_values[:, drivers], 0, -1)
+    return discoveries(maps.reshape(-1, len(p_values)), alpha).reshape(maps.shape)
+
+
 def build_maps(
     data: MapData, links: Links, drivers: list[int], alpha: float, test: str
 ) -> xr.Dataset:
@@ -23,8 +29,7 @@ def build_maps(
         np.moveaxis(values[:, drivers], 0, -1)
         for values in (links.strength, links.p_value, links.p_value_robust, links.kind)
     )
-    significant = discoveries(robust.reshape(-1, len(data.cells)), alpha).reshape(kind.shape)
-    significant &= kind != NONE
+    significant = significant_links(links.p_value_robust, drivers, alpha) & (kind != NONE)
     by_driver = np.where(significant, np.abs(strength), -1).max(axis=1)
     leading = np.where(significant.any(axis=(0, 1)), by_driver.argmax(axis=0), -1).astype("i2")
 

@@ -11,14 +11,17 @@ from hawk.context import Context
 from hawk.errors import InputError
 from hawk.finding import DataRecord, Finding
 from hawk.methods.causal_map import summary
-from hawk.methods.causal_map.chunk import Chunk, Links, analyse, is_compiled
-from hawk.methods.causal_map.maps import NAMES, build_maps
+from hawk.methods.causal_map.chunk import Chunk, Links, analyse
+from hawk.methods.causal_map.maps import NAMES, build_maps, significant_links
+from hawk.methods.causal_map.search import is_compiled
 from hawk.methods.pcmci.samples import Samples
 from hawk.methods.pcmci.search import USUAL_SURROGATES, Settings
+from hawk.methods.series.knowledge import Knowledge
 from hawk.methods.series.lagged import FEWEST_SAMPLES, require_samples
 from hawk.methods.series.surrogates import SurrogateTest
 from hawk.options.causal_map import CausalMapOptions
 from hawk.prepare.cells import MapData, open_map
+from hawk.prepare.prepared import Prepared
 from hawk.threads import serial_algebra, thread_count
 from hawk.wording import counted, listed
 
@@ -34,33 +37,40 @@ def run(options: CausalMapOptions, context: Context) -> Finding:
     context.report(0, "Reading the data")
     with open_map(options) as data:
         _check(data, options.max_lag)
-        surrogates, warnings = _surrogates(data, options)
-        settings = Settings(options.test, options.max_lag, surrogates, options.engine, options.seed)
+        names, target = data.shared.names, data.shared.names[data.shared.target]
+        knowledge = Knowledge.of(options, data.shared.record, options.max_lag)
+        knowledge.require_a_driver(names, target)
+        ruled_out = knowledge.ruled_out(data.shared.record.variables, target)
+        candidates = [n for n in data.shared.record.variables if n not in (target, *ruled_out)]
+        surrogates, warnings = _surrogates(len(candidates), len(data.cells), options)
+        settings = Settings(
+            options.test, options.max_lag, surrogates, options.engine, options.seed, knowledge
+        )
         links = _links(data, settings, context.part(0.1, 0.95))
     context.report(0.95, "Controlling the false discovery rate")
-    is_tested = ~np.isnan(links.p_value[:, :, 0]).all(axis=0)
-    names, target = data.shared.names, data.shared.target
-    if not is_tested[target]:
+    untested = [name for name in candidates if np.isnan(links.p_value[:, names.index(name)]).all()]
+    drivers = [names.index(name) for name in candidates if name not in untested]
+    if not drivers:
         raise _no_cell(data)
-    drivers = [names.index(name) for name in data.shared.record.variables if name != names[target]]
-    maps = build_maps(
-        data, links, [d for d in drivers if is_tested[d]], options.alpha, options.test
-    )
-    found, lags, scores = summary.by_driver(maps), summary.by_lag(maps), summary.scores(maps)
+    maps = build_maps(data, links, drivers, options.alpha, options.test)
+    # Not the cells that the maps show: the test rows had a part in choosing those.
+    is_driven = significant_links(links.p_value_scoring, drivers, options.alpha).any(axis=(0, 1))
+    scores = summary.scores(maps, data.cells[is_driven])
+    found, lags = summary.by_driver(maps), summary.by_lag(maps)
     cells = {"analysed": summary.analysed(maps)}
     cells["skipped"] = data.grid.size - cells["analysed"]
-    untested = [names[driver] for driver in drivers if not is_tested[driver]]
+    coded = int(links.coded.sum())
     return Finding(
         summary=summary.summary(maps, found, scores["r2_gain"]),
         values={"drivers": found, "lags": lags, "cells": cells, "scores": scores},
-        data=_record(data.shared.record, untested, cells["skipped"], int(links.coded.sum())),
+        data=_record(data.shared.record, untested, ruled_out, cells["skipped"], coded),
         tables={
             "drivers": pd.DataFrame(found).astype({"main_lag": "Int64"}),
             "lags": pd.DataFrame(lags),
         },
         warnings=warnings,
         resolved={
-            "target_column_name": names[target],
+            "target_column_name": target,
             "surrogates": surrogates.count if options.test == "CMIknn" else None,
         },
         details=maps,
@@ -82,13 +92,14 @@ def _check(data: MapData, max_lag: int) -> None:
         )
     if not len(data.cells):
         raise _no_cell(data)
-    rows = len(Samples(shared.train, max_lag).times)
-    require_samples(shared, rows, 2 * FEWEST_SAMPLES, "max_lag")
+    rows = [len(Samples(split.shared.train, max_lag).times) for split in data.splits]
+    require_samples(shared, min(rows), 2 * FEWEST_SAMPLES, "max_lag")
     fewer = "Name fewer drivers with the option features"
     limits.require_at_most(variables - 1, MOST_DRIVERS, "drivers for a map", f"{fewer}.")
     remedy, nodes = f"{fewer}, or lower max_lag.", variables * (2 * max_lag + 1)
     limits.require_at_most(nodes, MOST_NODES, "lagged series in each cell", remedy)
-    limits.require_at_most(nodes * rows, limits.VALUES // 5, "lagged values in each cell", remedy)
+    values = nodes * max(rows)
+    limits.require_at_most(values, limits.VALUES // 5, "lagged values in each cell", remedy)
     tests = data.grid.size * variables * (max_lag + 1)
     remedy = f"{fewer}, lower max_lag, or cut out a region."
     limits.require_at_most(tests, MOST_TESTS, "cells × variables × lags", remedy)
@@ -103,9 +114,11 @@ def _no_cell(data: MapData) -> InputError:
     )
 
 
-def _surrogates(data: MapData, options: CausalMapOptions) -> tuple[SurrogateTest, list[str]]:
+def _surrogates(
+    drivers: int, cells: int, options: CausalMapOptions
+) -> tuple[SurrogateTest, list[str]]:
     """The correction asks for p-values far below alpha, which takes more surrogates."""
-    maps, cells = (len(data.shared.names) - 1) * (options.max_lag + 1), len(data.cells)
+    maps = drivers * (options.max_lag + 1 - options.min_lag)
     whole = math.ceil(maps / options.alpha - 1e-9)  # to show a map that is significant everywhere
     count = options.surrogates or max(USUAL_SURROGATES, whole * min(cells, 10))
     count = max(min(count, limits.SURROGATES), whole - 1)
@@ -122,7 +135,8 @@ def _surrogates(data: MapData, options: CausalMapOptions) -> tuple[SurrogateTest
 
 
 def _links(data: MapData, settings: Settings, context: Context) -> Links:
-    each, cells = _least_seconds(data, settings), len(data.cells)
+    each = sum(_least_seconds(split.shared, settings) for split in data.splits)
+    cells = len(data.cells)
     context.afford(
         each * cells / (context.workers or thread_count()),
         "Use fewer cells, drivers or lags"
@@ -131,8 +145,7 @@ def _links(data: MapData, settings: Settings, context: Context) -> Links:
     size = min(_CHUNK_VALUES / sum(field.rows for field in data.fields), _CHUNK_SECONDS / each)
     parts = np.array_split(data.cells, min(cells, math.ceil(cells / size)))
     chunks = (
-        Chunk(data.shared, data.recipe, settings, [field.read(part) for field in data.fields])
-        for part in parts
+        Chunk(data.splits, settings, [field.read(part) for field in data.fields]) for part in parts
     )
     found, done = [], 0
     context.report(0, f"0 of {counted(cells, 'cell')}")
@@ -143,18 +156,22 @@ def _links(data: MapData, settings: Settings, context: Context) -> Links:
     return Links.joined(found)
 
 
-def _least_seconds(data: MapData, settings: Settings) -> float:
+def _least_seconds(shared: Prepared, settings: Settings) -> float:
     """For one cell on one core, where every possible link is tested once."""
-    tests, rows = settings.links(len(data.shared.names)), int(data.shared.train.wanted.sum())
+    tests, rows = settings.links(len(shared.names)), int(shared.train.wanted.sum())
     if is_compiled(settings):
         return (tests + rows) * 5e-8
     each = 3e-5 + (settings.test == "CMIknn") * 12 * rows**2 * 1e-10
     return tests * each * (1 if settings.engine == "fast" else 10)
 
 
-def _record(record: DataRecord, untested: list[str], skipped: int, coded: int) -> DataRecord:
+def _record(
+    record: DataRecord, untested: list[str], ruled_out: list[str], skipped: int, coded: int
+) -> DataRecord:
     reason = "In every cell it is missing, constant or a copy of another variable."
     notes = {
+        f"forbid rules out a link into the target from {listed(ruled_out)}. Such a variable has no "
+        "map, but stays in the search, where it may drive the others.": len(ruled_out),
         f"Skipped for being masked, constant, too short or without a driver: "
         f"{counted(skipped, 'cell')}.": skipped,
         f"Codes such as -999 in the fields count as missing: {counted(coded, 'value')}.": coded,

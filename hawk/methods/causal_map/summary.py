@@ -11,9 +11,11 @@ from hawk.wording import counted, listed
 
 
 def by_lag(maps: xr.Dataset) -> list[dict[str, Any]]:
-    """For each driver and lag, the cells in which it is significant."""
+    """For each driver and lag that was tested, the cells in which it is significant."""
     cells, rows = analysed(maps), []
     for at in np.ndindex(maps.strength.shape[:2]):
+        if np.isnan(maps.p_value.to_numpy()[at]).all():
+            continue
         found = maps.strength.to_numpy()[at][maps.significant.to_numpy()[at] > 0]
         rows.append(
             {
@@ -52,14 +54,14 @@ def by_driver(maps: xr.Dataset) -> list[dict[str, Any]]:
 
 
 def analysed(maps: xr.Dataset) -> int:
-    return int((~np.isnan(maps.p_value.to_numpy()[:, 0])).any(axis=0).sum())
+    return int((~np.isnan(maps.p_value.to_numpy())).any(axis=(0, 1)).sum())
 
 
-def scores(maps: xr.Dataset) -> dict[str, float]:
-    """The median skill over the cells that have a significant driver."""
-    driven = (maps.leading_driver.to_numpy() >= 0) & np.isfinite(maps.r2.to_numpy())
+def scores(maps: xr.Dataset, cells: np.ndarray) -> dict[str, float]:
+    """The median skill over those of these cells that have one."""
+    scored = cells[np.isfinite(maps.r2.to_numpy().ravel()[cells])]
     return {
-        name: float(np.median(maps[name].to_numpy()[driven])) if driven.any() else np.nan
+        name: float(np.median(maps[name].to_numpy().ravel()[scored])) if len(scored) else np.nan
         for name in ("r2", "r2_baseline", "r2_gain")
     }
 
@@ -97,10 +99,10 @@ def summary(maps: xr.Dataset, drivers: list[dict[str, Any]], gain: float) -> str
             f"The maps leave out links within the same {maps.attrs['step']} that seem to run from "
             f"{target} {listed(each, most=6)}. A hidden common cause can give the same pattern."
         )
-    if np.isfinite(gain):
+    if found and np.isfinite(gain):
         sentences.append(
-            f"Where there are drivers, they change the test R² of the cell's own past by a median "
-            f"of {gain:+.2f}."
+            "Where the training rows alone show drivers, they change the test R² of the cell's own "
+            f"past by a median of {gain:+.2f}."
         )
     return " ".join(sentences)
 
