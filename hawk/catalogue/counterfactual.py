@@ -64,8 +64,8 @@ PROCESS = Process(
         table(
             "scores",
             "Fit on the test rows",
-            "Each variable, foretold from its parents. Coverage is the share of rows inside the "
-            "90% range, and should be near 0.9.",
+            "Each variable, foretold from its parents by a fit that never saw these rows. Coverage "
+            "is the share of rows inside the 90% range, and should be near 0.9.",
             "skill",
         ),
     ),

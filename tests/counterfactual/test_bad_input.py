@@ -122,7 +122,7 @@ def test_too_many_hidden_states():
         ({"hidden": "age"}, "'age' is not in the graph"),
         ({"links": [{"source": "femur"}]}, "link 1 target"),
         ({"links": {"maps": 1}}, "Give the result of pcmci"),
-        ({"dataset_train": femur.people(12)}, "only 9 rows"),
+        ({"dataset_train": femur.people(12)}, "only 12 rows"),
         ({"dataset_train": femur.people(99).assign(femur=1.5)}, "'femur' is constant"),
         ({"dataset_train": basin().assign(femur=1.5), "edges": "femur:rainfall:1"}, "constant"),
     ],

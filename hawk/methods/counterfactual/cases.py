@@ -42,7 +42,7 @@ def answer_cases(
     interventional = replayed(model, anyone, noises_given(model, anyone, random), changes)
     kind: Any = "case" if options.evidence else "rows" if study.test else "no evidence"
     if kind == "rows":
-        posterior, positions = _of_rows(study, options, random, context.part(0, 0.6))
+        posterior, positions = _of_rows(study, options, random, context.part(0, 0.5))
         labels = study.test_rows[positions].tolist()
         observed = [n for n, own in study.test.items() if np.isfinite(own[positions]).all()]
     else:
@@ -59,12 +59,16 @@ def answer_cases(
     counterfactual = replayed(model, factual, noises, changes)
     effective_size = float(posterior.effective_size.min())
     draws = factual[study.question.outcome].shape[1]
+    log_evidence = posterior.log_evidence
+    if kind == "rows" and study.is_copy is not None and study.is_copy.all():
+        log_evidence = _held_out_evidence(study.scoring, options, random, context.part(0.5, 0.6))
+    log_evidence = log_evidence[np.isfinite(log_evidence)]
     diagnostics = {
         "method": posterior.method,
         "cases": len(labels),
         "draws": draws,
         "effective_sample_size": effective_size,
-        "log_evidence": np.mean(posterior.log_evidence[np.isfinite(posterior.log_evidence)]),
+        "log_evidence": log_evidence.mean() if len(log_evidence) else None,
     }
     if effective_size < min(400, draws / 4):
         study.warnings.append(
@@ -86,6 +90,16 @@ def answer_cases(
         study.warnings += unsupported(study.fit, affected, factual, counterfactual)
         answer.intervals = _intervals(study.fit, answer, observed, context.part(0.6, 1))
     return answer
+
+
+def _held_out_evidence(
+    scoring: Study | None,
+    options: CounterfactualOptions,
+    random: np.random.Generator,
+    context: Context,
+) -> np.ndarray:
+    """The log evidence of test rows is a score, so it needs a model that was not fitted to them."""
+    return _of_rows(scoring, options, random, context)[0].log_evidence if scoring else np.zeros(0)
 
 
 def _impossible(model: Model, observed: list[str], typed: list[str]) -> InputError:

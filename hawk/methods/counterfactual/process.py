@@ -78,7 +78,7 @@ def _finding(answer: Answer, has_intervention: bool) -> Finding:
         "effect": tables.effect_table(answer),
         "cases": tables.cases_table(answer),
         "mechanisms": tables.mechanisms_table(study),
-        "scores": tables.scores_table(study),
+        "scores": tables.scores_table(study.scoring or study),
     }
     values: dict[str, Any] = {
         world: {n: described(node, getattr(answer, world)[n]) for n, node in study.model.items()}

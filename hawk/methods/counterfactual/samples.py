@@ -1,7 +1,7 @@
 """A study of independent rows, with a model that is given or fitted."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import networkx as nx
@@ -16,7 +16,7 @@ from hawk.methods.counterfactual.calendar import find_calendar
 from hawk.methods.counterfactual.confounding import factorise
 from hawk.methods.counterfactual.document import MOST_STATES, read_model
 from hawk.methods.counterfactual.fitting import MOST_ROWS, Fit, Rows, levels_of
-from hawk.methods.counterfactual.links import StatedLinks
+from hawk.methods.counterfactual.links import StatedLinks, Structure
 from hawk.methods.counterfactual.model import Discrete, Model, Node, Values
 from hawk.methods.counterfactual.question import Question, value_of
 from hawk.methods.counterfactual.study import Study
@@ -47,12 +47,48 @@ def given_study(options: CounterfactualOptions) -> Study:
 def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Context) -> Study:
     samples = _read(options, "dataset_train")
     structure = links.structure(samples.names)
+    every, _ = samples.split(0, options.seed)
+    if options.dataset_test:
+        test = _read(options, "dataset_test")
+        own = _TestRows(test, np.arange(len(test)), test.times.counted_like(samples.times))
+        study = _fitted(samples, every, own, structure, options, context)
+        _mark_copies(study)
+        return study
+    kept, held = samples.split(options.test_fraction, options.seed)
+    cut = _TestRows(samples.take(held), held, samples.times.steps[held])
+    study = _fitted(samples, every, cut, structure, options, context.part(0, 0.6))
+    if len(held):
+        study.record.rows_train, study.is_copy = len(kept), np.ones(len(held), bool)
+        study.record.notes.append(
+            "The effects and counterfactuals use every row. Scores come from a second fit, for "
+            f"which {counted(len(held), 'row')} were held out."
+        )
+        rest = context.part(0.6, 1)
+        study.fit_for_scores(lambda: _fitted(samples, kept, cut, structure, options, rest))
+    return study
+
+
+@dataclass(frozen=True)
+class _TestRows:
+    samples: Samples
+    positions: np.ndarray  # in their file
+    steps: np.ndarray | None  # in time, counted as those of dataset_train
+
+
+def _fitted(
+    samples: Samples,
+    kept: np.ndarray,
+    test: _TestRows,
+    structure: Structure,
+    options: CounterfactualOptions,
+    context: Context,
+) -> Study:
+    """The study of a model that is fitted to the `kept` samples."""
     question = structure.question
     parents, proxies = factorise(
         structure.graph, structure.hidden, question.changed, question.outcome
     )
-    kept, held = samples.split(0 if options.dataset_test else options.test_fraction, options.seed)
-    record = DataRecord(list(parents), len(kept), 0, samples.units(parents), notes=samples.notes)
+    record = DataRecord(list(parents), len(kept), 0, samples.units(parents), notes=[*samples.notes])
     columns = [name for name in samples.names if name != samples.dimension]
     reasons = (
         dict.fromkeys(columns, "It is not in the graph.")
@@ -66,31 +102,30 @@ def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Co
         kept = kept[np.sort(some)]
         record.notes.append(f"The model was fitted on {MOST_ROWS:,} training rows, at random.")
     train = _rows(samples.take(kept), list(parents))
-    test, test_rows, test_steps = samples.take(held), held, samples.times.steps[held]
-    if options.dataset_test:
-        test = _read(options, "dataset_test")
-        test_rows, test_steps = np.arange(len(test)), test.times.counted_like(samples.times)
     calendar = None
     if samples.times.frequency.is_dated and options.anomalies == "auto":
         axis = Axis(samples.times.frequency, samples.times.steps[kept])
-        calendar = find_calendar(train, axis, test_steps, samples.names)
+        calendar = find_calendar(train, axis, test.steps, samples.names)
     if calendar:
         parents = calendar.among(parents)
         train = replace(train, columns=train.columns | calendar.train, calendar=[*calendar.train])
         record.notes += calendar.notes
     fit = Fit(parents, proxies, train, options, context)
     study = Study(fit.model, structure.graph, question, record, fit=fit)
-    if len(test):
-        _add_test(study, test, test_rows)
+    if len(test.samples):
+        _add_test(study, test.samples, test.positions)
         study.test |= calendar.test if calendar else {}
-    if options.dataset_test:
-        names = [name for name in record.variables if name in study.test]
-        known, new = (
-            np.column_stack([own[n] for n in names]) for own in (train.columns, study.test)
-        )
-        study.is_copy = copied_rows(known, new)
-        study.warnings += unscored(study.is_copy)
     return study
+
+
+def _mark_copies(study: Study) -> None:
+    assert study.fit is not None
+    names = [name for name in study.record.variables if name in study.test]
+    known, new = (
+        np.column_stack([own[n] for n in names]) for own in (study.fit.train.columns, study.test)
+    )
+    study.is_copy = copied_rows(known, new)
+    study.warnings += unscored(study.is_copy)
 
 
 def _read(options: CounterfactualOptions, option: str) -> Samples:

@@ -7,17 +7,17 @@ import numpy as np
 from hawk.context import Context
 from hawk.errors import InputError
 from hawk.methods.counterfactual.fitting import MOST_ROWS, Fit, Rows, levels_of
-from hawk.methods.counterfactual.links import StatedLinks
+from hawk.methods.counterfactual.links import StatedLinks, Structure
 from hawk.methods.counterfactual.model import Values
 from hawk.methods.counterfactual.study import Period, Study, Timeline
 from hawk.methods.graphs import causal_order
 from hawk.options.counterfactual import CounterfactualOptions
 from hawk.options.series import SeriesOptions
-from hawk.prepare.datasets import read_pieces, wish_of, with_test_data
+from hawk.prepare.datasets import Datasets, read_pieces, wish_of, with_test_data
 from hawk.prepare.frequency import Axis
 from hawk.prepare.piece import Piece, Wish
 from hawk.prepare.prepared import Prepared
-from hawk.prepare.series import prepare_datasets
+from hawk.prepare.series import prepare_datasets, with_held_out
 from hawk.prepare.split import regular_grid
 
 
@@ -75,7 +75,30 @@ def series_study(
     names = causal_order(structure.present)
     wanted = _series_options(options, target_column_name=structure.question.outcome, features=names)
     datasets = with_test_data(pieces, _wish(options, links), wanted)
-    data = prepare_datasets(datasets, wanted)
+
+    def fitted(data: Datasets, part: Context) -> Study:
+        return _fitted(prepare_datasets(data, wanted), data, structure, options, part)
+
+    study = fitted(datasets.uncut() if datasets.is_cut else datasets, context.part(0, 0.6))
+    if datasets.is_cut:
+        # A storyline is no forecast: it takes its period's own noises, so the best fit serves it.
+        assert study.timeline is not None
+        study.timeline.test = study.timeline.train.ending(datasets.test.axis)
+        study.record = with_held_out(study.record, datasets, "effects and the storyline")
+        study.fit_for_scores(lambda: fitted(datasets, context.part(0.6, 1)))
+    elif not datasets.tests:
+        study.record.notes.append("With no test period, the storyline covers the training period.")
+    return study
+
+
+def _fitted(
+    data: Prepared,
+    datasets: Datasets,
+    structure: Structure,
+    options: CounterfactualOptions,
+    context: Context,
+) -> Study:
+    names = causal_order(structure.present)
     for column in data.record.set_aside:
         if column["name"] in names:
             raise InputError(
@@ -100,9 +123,7 @@ def series_study(
     fit = Fit(parents, {}, Rows(columns, levels, in_time=True), options, context)
     study = Study(fit.model, structure.graph, structure.question, record, fit=fit)
     study.timeline = Timeline(lagged, train, test or train, data.step)
-    if test is None:
-        record.notes.append("With no test period, the storyline covers the training period.")
-    else:
+    if test is not None:
         study.test = _columns(test, lagged)
         for name in set(names) & set(levels):
             is_known = np.isin(test.values[name], levels[name])

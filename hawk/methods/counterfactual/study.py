@@ -1,10 +1,12 @@
 """A model with the data and the question that go with it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import networkx as nx
 import numpy as np
 
+from hawk.errors import InputError
 from hawk.finding import DataRecord
 from hawk.methods.counterfactual.fitting import Fit
 from hawk.methods.counterfactual.model import Model, Values
@@ -25,12 +27,22 @@ class Period:
     def __len__(self) -> int:
         return len(next(iter(self.values.values())))
 
+    def ending(self, axis: Axis) -> Period:
+        """The last real steps, which are those of `axis`."""
+        real = self.real[-len(axis.steps) :]
+        start = real[0] - self.lead
+        values, baseline = (
+            {name: column[start:] for name, column in own.items()}
+            for own in (self.values, self.baseline)
+        )
+        return Period(values, baseline, self.lead, real - start, axis)
+
 
 @dataclass
 class Timeline:
     lagged: dict[str, tuple[str, int]]  # the variable and the lag behind each parent's name
     train: Period
-    test: Period  # the training period, if none was held out
+    test: Period  # of the storyline; the training period, if there are no test rows
     step: str
 
 
@@ -42,7 +54,17 @@ class Study:
     record: DataRecord
     test: Values = field(default_factory=dict)
     test_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # in their file
-    is_copy: np.ndarray | None = None  # the test rows that repeat a training row
+    is_copy: np.ndarray | None = None  # the test rows that are among those that were fitted
     fit: Fit | None = None
     timeline: Timeline | None = None
     warnings: list[str] = field(default_factory=list)
+    scoring: Study | None = None  # a second fit, if the test rows are among those of this one
+
+    def fit_for_scores(self, fitted: Callable[[], Study]) -> None:
+        """The answer stands even if the rows that are left cannot be fitted alone."""
+        try:
+            self.scoring = fitted()
+        except InputError as error:
+            self.warnings.append(
+                f"There are no scores, because the fit without the test rows failed: {error}"
+            )

@@ -100,6 +100,6 @@ def _of_effect(answer: Answer, effect: Effect) -> str:
     return (
         f"{'If kept up' if study.timeline else 'On average'}, {action} changes {_subject(answer)} "
         f"by {estimate}{_units(answer)}{interval * (low != high)}. Taken at face value, "
-        f"{'the training rows' if study.fit else 'rows from the model'} would suggest "
+        f"{'the data' if study.fit else 'rows from the model'} would suggest "
         f"{effect.unadjusted:.4g}."
     )
