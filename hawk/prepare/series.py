@@ -37,8 +37,8 @@ def with_held_out(whole: DataRecord, data: Datasets, found: str) -> DataRecord:
         f"The {found} use every row. Scores come from a second fit, for which the last "
         f"{counted(len(data.test.values), 'row')} were held out ({data.test.axis.span})."
     )
-    rows = {"rows_train": len(data.train.values), "rows_test": len(data.test.values)}
-    return replace(whole, notes=[*whole.notes, note], **rows)
+    train, test = len(data.train.values), len(data.test.values)
+    return replace(whole, notes=[*whole.notes, note], rows_train=train, rows_test=test)
 
 
 def recipe_for(data: Datasets, options: SeriesOptions) -> Recipe:
