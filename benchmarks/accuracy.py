@@ -14,12 +14,12 @@ from hawk.examples.families import FAMILIES, case
 
 FIRST_SEED = 1000
 RAW = {"anomalies": "none"}
+# The grid beside the verdict does not affect it.
+SMALL_GRID = {"pcmci_max_lag": 0, "tefs_max_lag_features": "no_lag", "tefs_direction": "forward"}
 
 
 def verdict(**data):
-    # The grid beside the verdict does not affect it, so it is kept small.
-    grid = {"pcmci_max_lag": 0, "tefs_max_lag_features": "no_lag", "tefs_direction": "forward"}
-    return [driver["name"] for driver in hawk.causal(**data, **grid).to_dict()["drivers"]]
+    return [driver["name"] for driver in hawk.causal(**data, **SMALL_GRID).to_dict()["drivers"]]
 
 
 def pcmci(**options):

@@ -14,9 +14,12 @@ from hawk.examples.network import network
 from hawk.kernels import mixed_information, neighbours
 from hawk.kernels.rank_information import conditional_information
 from hawk.methods.causal import grid
-from hawk.methods.series.loading import load_series
+from hawk.methods.series.knowledge import NO_KNOWLEDGE
+from hawk.methods.series.loading import load_fits
 from hawk.methods.series.surrogates import SurrogateTest
+from hawk.methods.verdict.causes import Settings
 from hawk.methods.verdict.drivers import reach_verdict
+from hawk.methods.verdict.lags import Lookback
 from hawk.options.causal import CausalOptions
 
 # The verdict has no numba kernel: its arithmetic is whole-array calls to NumPy in these files.
@@ -68,11 +71,13 @@ def _kernels(rows):
 
 def against_their_kernels(name, **values):
     options, context = CausalOptions.parse(values), Context()
-    data, test = load_series(options), SurrogateTest(1, options.alpha)
+    fits, test = load_fits(options), SurrogateTest(1, options.alpha)
+    data, lookback = fits.scoring, Lookback.for_record(fits.whole, options.verdict_lag)
+    settings = Settings(lookback, options.alpha, NO_KNOWLEDGE, options.seed)
     parts = {
-        "PCMCI+": lambda: grid.pcmci_runs(data, options, test, context),
+        "PCMCI+": lambda: grid.pcmci_runs(fits, options, NO_KNOWLEDGE, test, context),
         "TEFS": lambda: grid.tefs_runs(grid.tefs_configurations(data, options), "fast", context),
-        "Verdict": lambda: reach_verdict(data, options.verdict_lag, options.alpha, 0, context),
+        "Verdict": lambda: reach_verdict(fits, settings, context),
     }
     for part, work in parts.items():
         whole, bare = timed(work, 2)[1], _in_kernels(work)

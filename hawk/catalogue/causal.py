@@ -33,9 +33,9 @@ PROCESS = Process(
     title="Causal analysis",
     question="What drives my variable?",
     abstract="The verdict names the drivers of the target, linear or not, and leaves out its "
-    "effects and mere proxies. Its p-values allow for every variable, lag and shape that was "
-    "tried. PCMCI+, TEFS and a regression wrapper run beside it over a grid of lags, as "
-    "independent views; TEFS's selections here are not tested for significance.",
+    "effects, its definitions and mere proxies. Its p-values allow for every variable, lag and "
+    "shape that was tried. PCMCI+, TEFS and a regression wrapper run beside it over a grid of "
+    "lags, as independent views; TEFS's selections here are not tested for significance.",
     options=CausalOptions,
     method="hawk.methods.causal.process:run",
     outputs=(
@@ -58,9 +58,24 @@ PROCESS = Process(
             "drivers",
             "Evidence for each driver",
             "Stability is the share of block resamples in which the driver is still significant "
-            "and no other variable does better in its place. An undetermined driver acts within "
-            "one step, and may be an effect of the target instead.",
+            "and no other variable can take its place. An undetermined driver predicts the "
+            "target, but may be its effect, or share a hidden cause with it.",
             "finding",
+        ),
+        *figure(
+            "plot_slopes",
+            "Size of each effect",
+            "hawk.figures.slopes:slopes",
+            "The change in the target for one unit more of the driver, given the target's own "
+            "past and the other drivers, with 95% intervals. An effect that is no straight line "
+            "is drawn over the driver's values, or over the seasons.",
+        ),
+        table(
+            "slopes",
+            "Slopes",
+            "In the target's units for one unit of the driver, or of its mean over the lags, with "
+            "a 95% interval from low to high. Net adds what the target remembers of shorter lags.",
+            "evidence",
         ),
         *series.graph_figure("evidence"),
         series.LINKS,

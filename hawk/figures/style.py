@@ -13,6 +13,7 @@ BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
 SKY, PURPLE = "#56b4e9", "#cc79a7"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 INK, GREY, PALE = "#1c2530", "#6b7682", "#e3e7eb"
+SIGN_COLOURS = {"positive": VERMILION, "negative": BLUE, "mixed": GREY}
 DIVERGING, SEQUENTIAL = "RdBu_r", "Blues"
 MOST_ROWS = 50  # labelled rows in one figure; the tables hold the rest
 

@@ -1,16 +1,13 @@
 """The drivers: how strong each is, and what it adds on held-out rows."""
 
-from typing import Any
-
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hawk.figures.style import (
-    BLUE,
     GREY,
     INK,
     MOST_ROWS,
-    VERMILION,
+    SIGN_COLOURS,
     new_figure,
     panel_width,
     remark_figure,
@@ -18,29 +15,28 @@ from hawk.figures.style import (
 )
 from hawk.finding import Finding
 from hawk.methods.series.lagged import lags_in_words
-
-_COLOURS = {"positive": VERMILION, "negative": BLUE, "mixed": GREY}
+from hawk.methods.verdict.result import Driver
 
 
 def drivers(finding: Finding) -> Figure:
-    found, graph = finding.values["drivers"][:MOST_ROWS], finding.details["graph"]
+    found: list[Driver] = finding.details["verdict"].drivers[:MOST_ROWS]
+    graph, step = finding.details["graph"], finding.details["step"]
     title = f"What drives {with_units(graph.target, finding.data)}"
     if not found:
         return remark_figure(title, "No driver was found.")
     labels = [
-        f"{with_units(driver['name'], finding.data)}\n{_description(driver, graph.step)}"
-        for driver in found
+        f"{with_units(driver.name, finding.data)}\n{_description(driver, step)}" for driver in found
     ]
-    scored = any(driver["skill"] for driver in found)
+    scored = any(driver.skill for driver in found)
     width = panel_width(line for label in labels for line in label.split("\n")) + 1 + 2 * scored
     figure = new_figure(max(7, width), 1.4 + 0.5 * len(found), title)
     panels = figure.subplots(1, 1 + scored, squeeze=False)[0]
     bars = panels[0].barh(
         range(len(found)),
-        [driver["strength"] for driver in found],
+        [driver.strength for driver in found],
         0.6,
-        color=[_COLOURS[driver["sign"]] for driver in found],
-        hatch=["" if driver["direction"] == "causes" else "///" for driver in found],
+        color=[SIGN_COLOURS[driver.sign] for driver in found],
+        hatch=["" if driver.direction == "causes" else "///" for driver in found],
         edgecolor="white",
     )
     panels[0].bar_label(bars, fmt="{:.2f}", padding=3)
@@ -50,9 +46,9 @@ def drivers(finding: Finding) -> Figure:
     panels[0].set_xlabel("strength (partial correlation)")
     if scored:
         for row, driver in enumerate(found):
-            if skill := driver["skill"]:
-                panels[1].plot([skill["low"], skill["high"]], [row, row], color=GREY)
-                panels[1].plot(skill["gain"], row, "o", color=INK)
+            if skill := driver.skill:
+                panels[1].plot([skill.low, skill.high], [row, row], color=GREY)
+                panels[1].plot(skill.gain, row, "o", color=INK)
         panels[1].set(yticks=[], xlabel="test R² gained over its own past,\nwith a 95% interval")
     for axes in panels:
         axes.axvline(0, color=INK, linewidth=0.8)
@@ -63,10 +59,10 @@ def drivers(finding: Finding) -> Figure:
     return figure
 
 
-def _description(driver: dict[str, Any], step: str) -> str:
-    words = [lags_in_words(driver["lags"], step)]
-    if driver["direction"] != "causes":
-        words.append("direction unknown")
-    if driver["shape"] != "linear":
-        words.append("nonlinear")
+def _description(driver: Driver, step: str) -> str:
+    words = [lags_in_words(driver.lags, step)]
+    if driver.direction != "causes":
+        words.append("undetermined")
+    if driver.shape != "linear":
+        words.append(driver.shape)
     return f"({', '.join(words)})"

@@ -39,8 +39,9 @@ class CausalOptions(SeriesOptions):
         ge=1,
         le=limits.LAG,
         title="Longest lag of a driver",
-        description=f"How many steps back the verdict looks. By default {USUAL_VERDICT_LAG}, or "
-        "the longest lag given for PCMCI+ or TEFS if that is more.",
+        description="How many steps back the verdict looks, for links of any shape. By default it "
+        f"does so for {USUAL_VERDICT_LAG}, or the longest lag given for PCMCI+ or TEFS, and looks "
+        "for straight links as far back as the time step and the record allow.",
     )
     neighbors: Neighbors = 10
     surrogates: Shuffles = None
@@ -52,7 +53,7 @@ class CausalOptions(SeriesOptions):
     @property
     def verdict_lag(self) -> int:
         others = (self.pcmci_max_lag, self.longest_feature_lag, self.tefs_max_lag_target)
-        return self.max_lag or max(USUAL_VERDICT_LAG, *others)
+        return self.max_lag or max(USUAL_VERDICT_LAG, self.min_lag, *others)
 
     @field_validator("tefs_max_lag_features")
     @classmethod

@@ -2,6 +2,7 @@
 
 import pickle
 import pickletools
+import re
 
 import numpy as np
 import pandas as pd
@@ -104,10 +105,15 @@ def test_units_and_column_order_change_nothing(process, options, anomalies):
     table = case("rounded, zero-inflated rain", 1, rows=300).table[
         ["x1", "x2", "x4", "x5", "target"]
     ]
-    changed = (table * [1e-5, 100, 0.3, 1, 7e4] + [0, 273.15, 10, 0, -5]).iloc[:, ::-1]
+    units = pd.Series([1e-5, 100, 0.3, 1, 7e4], table.columns)
+    changed = (table * units + [0, 273.15, 10, 0, -5]).iloc[:, ::-1]
     first, second = (
         answer(process, one, anomalies=anomalies, **options) for one in (table, changed)
     )
+    for path in first:
+        if re.fullmatch(r"/drivers/\d/links/\d/(slope|low|high|net)", path):
+            driver = first[f"{path[:10]}/name"]
+            second[path] *= units[driver] / units["target"]
     assert second == pytest.approx(first, abs=1e-6)
 
 

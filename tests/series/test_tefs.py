@@ -143,8 +143,9 @@ def test_the_wrapper_scores_each_prefix_as_scikit_learn_does():
 
 
 def test_the_wrapper_recommends_the_drivers():
+    # In a shorter record the weakest driver ties with ENSO in the ranking.
     found = hawk.tefs_wrapper(
-        dataset_train=basin(1500), target_column_name=TARGET, max_lag_features=2, surrogates=0
+        dataset_train=basin(6000), target_column_name=TARGET, max_lag_features=2, surrogates=0
     ).to_dict()
     assert set(found["recommended"]) == {"rainfall", "snow_depth", "air_temperature"}
 

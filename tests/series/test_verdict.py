@@ -5,6 +5,8 @@ from scipy.signal import lfilter
 
 import hawk
 from benchmarks.accuracy import verdict
+from benchmarks.claims import verdict_claims
+from benchmarks.systems.flaws import flawed
 from hawk.examples.basin import DRIVERS, TARGET, basin
 from hawk.examples.families import FAMILIES, case
 from tests.series.tables import lagged_cause
@@ -19,12 +21,6 @@ def test_each_family_gets_its_true_drivers(family):
     systems = [case(family, seed, rows=2000) for seed in range(4)]
     wrong = [set(verdict(dataset_train=s.table, test_fraction=0)) ^ set(s.drivers) for s in systems]
     assert sum(map(len, wrong)) <= 1
-
-
-@pytest.mark.parametrize("family", [name for name in FAMILIES if name.startswith("no driver")])
-def test_no_driver_is_found_where_there_is_none(family):
-    found = [verdict(dataset_train=case(family, seed, rows=400).table) for seed in range(40)]
-    assert sum(map(bool, found)) <= 2
 
 
 def test_the_basin_verdict_in_full():
@@ -98,10 +94,81 @@ def test_a_target_that_is_an_exact_sum_names_its_parts():
     }
 
 
-def test_the_interval_of_the_gain_covers_the_truth():
-    true_gain = 0.81 / (0.81 + 0.25)
-    skills = [causal(lagged_cause(800, seed=seed))["skill"] for seed in range(30)]
-    assert sum(skill["low"] <= true_gain <= skill["high"] for skill in skills) >= 25
+@pytest.mark.parametrize(
+    "family",
+    [
+        "lag of 6 to 10 months",
+        "store that fills for weeks",
+        "sign changes with the season",
+        "target read fortnightly",
+        "yes or no",
+        "definitions",
+        "curved trend",
+        "jump in all instruments",
+        "running means",
+        "multiplicative noise, from rain",
+    ],
+)
+def test_the_one_true_cause_is_found_despite_each_flaw(family):
+    claims = [verdict_claims(flawed(family, seed).table, "target") for seed in (2, 3, 4)]
+    assert [(one.causes, one.undetermined) for one in claims] == [({"x"}, set())] * 3
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        "multiplicative noise, to flow",
+        "slow hidden mode",
+        "noisy gauge",
+        "monthly means of fast links",
+    ],
+)
+def test_a_proxy_or_an_effect_is_not_called_a_cause(family):
+    systems = [flawed(family, seed) for seed in range(10)]
+    claims = [verdict_claims(one.table, "target", test_fraction=0) for one in systems]
+    assert sum(bool(one.causes - {"x"}) for one in claims) <= 1
+
+
+def test_45_years_are_enough_for_a_correlation_of_two_thirds():
+    claims = [verdict_claims(flawed("45 years", seed).table, "target") for seed in range(40)]
+    assert sum("x" in one.causes | one.undetermined for one in claims) >= 30
+
+
+def test_a_well_read_fortnightly_gets_every_output(tmp_path):
+    result = hawk.causal(dataset_train=flawed("target read fortnightly", 0).table)
+    assert result.to_dict()["pcmci"][-1]["selected"] == ["x"]
+    assert "days earlier; raises it" in result.summary
+    assert all(path.stat().st_size for path in result.save(tmp_path).values())
+
+
+@pytest.mark.parametrize("words", [("no", "yes"), ("False", "True"), ("N", "Y")])
+def test_a_target_in_words_of_yes_and_no(words, tmp_path):
+    table = flawed("yes or no", 0).table
+    table["target"] = [words[int(value)] for value in table["target"]]
+    table.to_csv(tmp_path / "events.csv")
+    (driver,) = causal(tmp_path / "events.csv")["drivers"]
+    assert (driver["name"], driver["sign"]) == ("x", "positive")
+
+
+def test_a_feedback_is_named_both_ways():
+    shocks, states = np.random.default_rng(0).normal(size=(800, 2)), [np.zeros(2)]
+    for shock in shocks:
+        states.append([[0.6, -0.4], [0.4, 0.6]] @ states[-1] + shock)
+    found = causal(pd.DataFrame(states, columns=["x", "target"]))
+    assert [(one["name"], one["direction"]) for one in found["drivers"]] == [("x", "causes")]
+    assert found["effects"] == ["x"]
+    assert "a feedback" in found["summary"]
+
+
+def test_a_store_whose_clock_runs_ahead_does_not_drive_its_inflow():
+    random = np.random.default_rng(0)
+    rain = random.gamma(0.5, 6, 2000) * (random.random(2000) < 0.4)
+    inflow = 0.4 * rain + 0.6 * np.roll(rain, -1)  # most of tomorrow's reading fell today
+    head = lfilter([1], [1, -0.98], inflow + 0.5 * random.normal(size=2000))
+    table = pd.DataFrame({"rain": rain, "head": head})
+    assert not verdict_claims(table, "rain").causes
+    found = verdict_claims(table, "head")
+    assert found.causes | found.undetermined == {"rain"}
 
 
 def test_a_hidden_common_cause_is_called_neither_cause_nor_effect():

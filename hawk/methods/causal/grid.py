@@ -6,8 +6,10 @@ from typing import Any
 
 from hawk import limits
 from hawk.context import Context
-from hawk.methods.pcmci.links import Graph
-from hawk.methods.pcmci.search import Settings, search
+from hawk.methods.pcmci.links import Graph, find_graphs
+from hawk.methods.pcmci.search import Settings
+from hawk.methods.series.knowledge import Knowledge
+from hawk.methods.series.loading import Fits
 from hawk.methods.series.surrogates import SurrogateTest
 from hawk.methods.tefs.curve import Curve
 from hawk.methods.tefs.entropy import TransferEntropy
@@ -37,16 +39,20 @@ class TefsRun:
 
 
 def pcmci_runs(
-    data: Prepared, options: CausalOptions, surrogates: SurrogateTest, context: Context
+    fits: Fits,
+    options: CausalOptions,
+    knowledge: Knowledge,
+    surrogates: SurrogateTest,
+    context: Context,
 ) -> list[PcmciRun]:
     runs, test, count = [], options.pcmci_test_choice, options.pcmci_max_lag + 1
     # The longest lag goes first, so that a request that is too large is refused at once.
     for lag in reversed(range(count)):
         started = perf_counter()
         part = context.part(1 - ((lag + 1) / count) ** 2, 1 - (lag / count) ** 2)
-        settings = Settings(test, lag, surrogates, options.engine, options.seed)
-        graph = Graph.read(search(data, settings, part), data, test)
-        values = {"lag": lag, "test": test, **graph.values(graph.scores(data))}
+        settings = Settings(test, lag, surrogates, options.engine, options.seed, knowledge)
+        graph, scored = find_graphs(fits, settings, part)
+        values = {"lag": lag, "test": test, **graph.values(scored.scores(fits.scoring))}
         runs.append(PcmciRun(graph, values, perf_counter() - started))
     return runs[::-1]
 
@@ -55,7 +61,8 @@ def tefs_configurations(
     data: Prepared, options: CausalOptions
 ) -> list[tuple[TransferEntropy, str]]:
     """Each prefix of the feature lags × each prefix of the target lags × each direction."""
-    lags = feature_lags(options.tefs_use_contemporary_features, options.longest_feature_lag)
+    longest = max(options.longest_feature_lag, options.min_lag)
+    lags = feature_lags(options.tefs_use_contemporary_features, longest, options.min_lag)
     ways = directions(options.tefs_direction)
     limits.require_at_most(
         len(lags) * options.tefs_max_lag_target * len(ways),

@@ -1,77 +1,85 @@
 """The `causal` process."""
 
-from typing import Any
-
-import pandas as pd
+from dataclasses import asdict, replace
 
 from hawk.context import Context
 from hawk.finding import Finding
-from hawk.methods.causal import grid
-from hawk.methods.causal.summary import driver_table, gain_table, summary
+from hawk.methods.causal import grid, tables
+from hawk.methods.causal.summary import summary
 from hawk.methods.pcmci.links import link_table
 from hawk.methods.pcmci.search import USUAL_SURROGATES
-from hawk.methods.series.loading import load_series
+from hawk.methods.series.knowledge import Knowledge
+from hawk.methods.series.loading import load_fits
 from hawk.methods.series.regression import baselines, skill_table
 from hawk.methods.series.surrogates import SurrogateTest
+from hawk.methods.tefs.candidates import allowed_features
 from hawk.methods.tefs.curve import best_of
 from hawk.methods.tefs.search import afford_rankings
 from hawk.methods.tefs.selection import gap_warnings
+from hawk.methods.verdict.causes import Settings
 from hawk.methods.verdict.drivers import reach_verdict
+from hawk.methods.verdict.lags import Lookback
 from hawk.options.causal import CausalOptions
 from hawk.threads import serial_algebra
+from hawk.wording import listed
 
 
 @serial_algebra()
 def run(options: CausalOptions, context: Context) -> Finding:
     context.report(0, "Reading the data")
-    data = load_series(options)
-    configurations = grid.tefs_configurations(data, options)
+    fits = load_fits(options)
+    data, for_grid, near = fits.whole, fits.at_readings(), options.verdict_lag
+    knowledge = Knowledge.of(options, data.record, near)
+    lookback = Lookback(near, near) if options.max_lag else Lookback.for_record(data, near)
+    configurations = grid.tefs_configurations(
+        allowed_features(for_grid.scoring, knowledge), options
+    )
     afford_rankings([entropy for entropy, _ in configurations], options.engine, context)
     surrogates = SurrogateTest.able_to_reach(options.alpha, options.surrogates, USUAL_SURROGATES)
     uses_surrogates = options.pcmci_test_choice == "CMIknn"
     halfway = 0.8 if uses_surrogates else 0.2
 
-    pcmci = grid.pcmci_runs(data, options, surrogates, context.part(0.05, halfway))
+    pcmci = grid.pcmci_runs(for_grid, options, knowledge, surrogates, context.part(0.05, halfway))
     rest = context.part(halfway, 1)
     tefs = grid.tefs_runs(configurations, options.engine, rest.part(0, 0.75))
-    verdict = reach_verdict(
-        data, options.verdict_lag, options.alpha, options.seed, rest.part(0.75, 1)
-    )
+    settings = Settings(lookback, options.alpha, knowledge, options.seed)
+    verdict = reach_verdict(fits, settings, rest.part(0.75, 1))
 
     # Each method speaks through its run with the longest lags.
     witnesses = {"PCMCI+": pcmci[-1].values}
     witnesses |= {f"TEFS {one.configuration['direction']}": one.values for one in tefs}
-    drivers = [
-        driver
-        | {
-            "methods": [
-                name for name, found in witnesses.items() if driver["name"] in found["selected"]
-            ]
-        }
+    methods = {
+        driver.name: [name for name, one in witnesses.items() if driver.name in one["selected"]]
         for driver in verdict.drivers
-    ]
+    }
     widest = configurations[-1][0]
-    references = baselines(data, widest.feature_lags, widest.target_lags)
+    references = baselines(for_grid.scoring, widest.feature_lags, widest.target_lags)
     curves = [one.curve for one in tefs]
     target = data.names[data.target]
+    record = for_grid.whole.record
+    if verdict.logarithms:
+        note = (
+            f"The noise of {listed(verdict.logarithms, 8)} grows with the level, so the verdict "
+            "tests links on a logarithmic scale. Slopes and scores are in the data's own units."
+        )
+        record = replace(record, notes=[*record.notes, note])
     return Finding(
-        summary=summary(data, verdict, options.verdict_lag),
+        summary=summary(data, verdict, pcmci[-1].graph),
         values={
-            "drivers": drivers,
-            "effects": verdict.effects,
-            "companions": verdict.companions,
-            "skill": verdict.skill,
+            **asdict(verdict),
+            "drivers": [asdict(one) | {"methods": methods[one.name]} for one in verdict.drivers],
             "baselines": references,
             "pcmci": [one.values for one in pcmci],
             "tefs": [one.configuration | one.values for one in tefs],
             "wrapper": [one.configuration | one.curve.values() for one in tefs],
         },
-        data=data.record,
+        data=record,
         tables={
-            "drivers": driver_table(drivers),
+            "drivers": tables.driver_table(verdict, methods),
+            "slopes": tables.slope_table(verdict),
             "links": link_table(pcmci[-1].graph.links),
-            "rankings": _ranking_table(tefs),
-            "gains": gain_table(verdict),
+            "rankings": tables.ranking_table(tefs),
+            "gains": tables.gain_table(verdict),
             "skill": skill_table(
                 references, {name: one["scores"] for name, one in witnesses.items()}
             ),
@@ -80,10 +88,12 @@ def run(options: CausalOptions, context: Context) -> Finding:
         + (surrogates.warnings(options.surrogates) if uses_surrogates else []),
         resolved={
             "target_column_name": target,
-            "max_lag": options.verdict_lag,
             "surrogates": surrogates.count if uses_surrogates else None,
         },
+        empty=[] if verdict.drivers else ["plot_slopes"],
         details={
+            "verdict": verdict,
+            "step": data.step,
             "graph": pcmci[-1].graph,
             "curves": [
                 best_of([curve for curve in curves if curve.ranking.direction == way])
@@ -95,24 +105,4 @@ def run(options: CausalOptions, context: Context) -> Finding:
                 "tefs": [one.seconds for one in tefs],
             },
         },
-    )
-
-
-def _ranking_table(runs: list[grid.TefsRun]) -> pd.DataFrame:
-    def spaced(lags: Any) -> str:
-        return " ".join(map(str, lags))
-
-    return pd.DataFrame(
-        {
-            "feature_lags": spaced(one.configuration["lagfeatures"]),
-            "target_lags": spaced(one.configuration["lagtarget"]),
-            "direction": one.configuration["direction"],
-            "rank": position,
-            "name": entry["name"],
-            "transfer_entropy": entry["transfer_entropy"],
-            "selected": entry["name"] in one.values["selected"],
-            "r2": one.curve.test_r2[position],
-        }
-        for one in runs
-        for position, entry in enumerate(one.values["ranking"], 1)
     )

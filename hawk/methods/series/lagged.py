@@ -6,7 +6,7 @@ import numpy as np
 
 from hawk.errors import InputError
 from hawk.prepare.prepared import Period, Prepared
-from hawk.wording import counted
+from hawk.wording import counted, listed
 
 type Node = tuple[int, int]  # (variable, lag)
 
@@ -40,12 +40,22 @@ def require_samples(data: Prepared, count: int, needed: int, options: str) -> No
         )
 
 
+def lag_ranges(lags: Sequence[int]) -> list[str]:
+    """Each lag, but a run of four or more as '4–9'."""
+    runs = np.split(np.array(lags), np.flatnonzero(np.diff(lags) != 1) + 1)
+    return [
+        text
+        for run in runs
+        for text in ([f"{run[0]}–{run[-1]}"] if len(run) > 3 else map(str, run))
+    ]
+
+
 def lags_in_words(lags: Sequence[int], step: str) -> str:
-    """'in the same month', '2 months earlier', '0 and 1 days earlier'."""
+    """'in the same month', '2 months earlier', '0 and 4–9 days earlier'."""
     if list(lags) == [0]:
         return f"in the same {step}"
     if step[0].isdigit():
         step = "step"  # not "1 8-day step"
     if len(lags) == 1:
         return f"{counted(lags[0], step)} earlier"
-    return f"{', '.join(map(str, lags[:-1]))} and {lags[-1]} {step}s earlier"
+    return f"{listed(lag_ranges(lags))} {step}s earlier"

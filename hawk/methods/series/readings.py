@@ -14,6 +14,11 @@ def is_sparse(values: np.ndarray) -> bool:
     return bool((present[1:] & present[:-1]).sum() < _SPARSE * present.sum())
 
 
+def reading_interval(values: np.ndarray) -> int:
+    """The usual number of steps from one value to the next."""
+    return int(np.median(np.diff(np.flatnonzero(~np.isnan(values)))))
+
+
 def at_readings(data: Prepared) -> Prepared:
     """For a sparse target, one row for each reading, with the other series' means since the last.
 
@@ -22,7 +27,7 @@ def at_readings(data: Prepared) -> Prepared:
     target = data.train.values[:, data.target]
     if not is_sparse(target):
         return data
-    spacing = int(np.median(np.diff(np.flatnonzero(~np.isnan(target)))))
+    spacing = reading_interval(target)
     note = (
         f"'{data.names[data.target]}' is read about once in {spacing} steps of one {data.step}. "
         "So in PCMCI+ and TEFS a lag is one reading, and the other series are means since the "

@@ -1,65 +1,138 @@
-"""The target's model, cleared of the target's own effects."""
+"""The target's model, cleared of its definitions and of its own effects."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
 
 from hawk.context import Context
-from hawk.methods.series.lagged import nodes_of
-from hawk.methods.verdict.direction import MOST_NEIGHBOURS, Standing, standings
-from hawk.methods.verdict.stepwise import Model, Stepwise
-from hawk.methods.verdict.terms import Terms, nodes_in
+from hawk.methods.series.knowledge import Knowledge
+from hawk.methods.series.lagged import FEWEST_SAMPLES, require_samples
+from hawk.methods.verdict.definitions import Definitions, find_definitions
+from hawk.methods.verdict.lags import Lookback, Span
+from hawk.methods.verdict.ordering import MOST_NEIGHBOURS, NO_CAUSE, Orientation, orient_by_order
+from hawk.methods.verdict.orientation import Claim, Judgement, orient
+from hawk.methods.verdict.scales import stabilised
+from hawk.methods.verdict.stepwise import Stepwise, search_for
+from hawk.methods.verdict.terms import Model, Term, Terms, spans_in
+from hawk.prepare.prepared import Prepared
+
+
+@dataclass(frozen=True)
+class Settings:
+    lookback: Lookback
+    alpha: float
+    knowledge: Knowledge
+    seed: int
+
+
+@dataclass(frozen=True)
+class Selected:
+    search: Stepwise
+    model: Model
+
+    @property
+    def drivers(self) -> list[int]:
+        return sorted({span.variable for span in self.search.links(self.model)})
 
 
 @dataclass(frozen=True)
 class Causes:
-    search: Stepwise
-    model: Model
-    standing: dict[int, Standing]  # of every same-step neighbour that was met
+    tested: Selected  # on the scales with additive noise
+    fitted: Selected  # the same links, on the data's own scales
+    judgements: dict[int, Judgement]  # of every variable that was met
+    definitions: Definitions
+    logarithms: list[int]
 
 
-def find_causes(terms: Terms, alpha: float, context: Context) -> Causes:
-    standing: dict[int, Standing] = {}
-    dropped: list[int] = []
+def find_causes(data: Prepared, settings: Settings, context: Context) -> Causes:
+    raw, target = Terms(data, settings.lookback), data.target
+    usable = raw.usable(raw.train_times, [Span(target, 0), Span(target, 1)])
+    require_samples(data, len(usable), FEWEST_SAMPLES + 5, "the lags")
+    additive, logarithms = stabilised(data)
+    terms = Terms(additive, settings.lookback, raw.cyclic) if logarithms else raw
+    definitions = find_definitions(data)
+    others = [one for one in data.features if data.names[one] not in definitions.names]
+    judge = _Judge(terms, raw, data.names, others, settings)
+
+    allows, names = settings.knowledge.allows, data.names
+    candidates = [one for one in others if allows(names[one], names[target])]
+    judgements: dict[int, Judgement] = {}
     while True:  # once an effect is dropped, its own effects may step into its place
-        context.report(1 - 0.5 ** len(dropped), "Verdict: finding what the target depends on")
-        search = _search(terms, terms.target, set(range(terms.variables)) - set(dropped), alpha)
-        model = search.select()
-        neighbours = _same_step(terms, model)
-        new = [variable for variable in neighbours if variable not in standing]
-        for start in range(0, len(new), MOST_NEIGHBOURS):
-            group = new[start : start + MOST_NEIGHBOURS]
-            found = _orient(terms, group, [*dropped[::-1], *neighbours], alpha)
-            standing |= {variable: found[variable] for variable in group}
-        no_causes = [one for one in new if standing[one] in (Standing.EFFECT, Standing.NO_CAUSE)]
-        if not no_causes:
-            return Causes(search, model, standing)
-        dropped += no_causes
-
-
-def _orient(
-    terms: Terms, group: list[int], company: list[int], alpha: float
-) -> dict[int, Standing]:
-    """The group's standings, judged beside all that its members are tied to in the step."""
-    everyone = range(terms.variables)
-    models = {variable: _search(terms, variable, everyone, alpha).select() for variable in group}
-    company = company + [one for model in models.values() for one in _same_step(terms, model)]
-    members = [*dict.fromkeys([terms.target, *group, *company])][: MOST_NEIGHBOURS + 1]
-    for variable in members:
-        if variable not in models or not set(_same_step(terms, models[variable])) <= set(members):
-            models[variable] = _search(terms, variable, members, alpha).select()
-    return standings(terms, models)
-
-
-def _same_step(terms: Terms, model: Model) -> list[int]:
-    return [variable for variable, lag in nodes_in(model) if not lag and variable != terms.cycle]
-
-
-def _search(terms: Terms, response: int, same_step: Iterable[int], alpha: float) -> Stepwise:
-    own = nodes_of([response], range(1, terms.max_lag + 2))
-    if response == terms.target:
-        own += [(terms.slow_past, 1), (terms.cycle, 0), (terms.cycle, 1)]
-    others = [variable for variable in range(terms.variables) if variable != response]
-    candidates = nodes_of(set(same_step) - {response}, [0]) + nodes_of(
-        others, range(1, terms.max_lag + 1)
+        context.report(1 - 0.8 ** len(judgements), "Verdict: finding what the target depends on")
+        spans = settings.lookback.spans(candidates, settings.knowledge.min_lag)
+        search = search_for(terms, target, spans, settings.alpha)
+        tested = Selected(search, search.select())
+        judgements |= {one: judge(one, tested.model) for one in tested.drivers}
+        dropped = [one for one in tested.drivers if judgements[one].orientation in NO_CAUSE]
+        if not dropped:
+            break
+        candidates = [one for one in candidates if one not in dropped]
+        judge.dropped += dropped
+    if not logarithms:
+        return Causes(tested, tested, judgements, definitions, logarithms)
+    search = search_for(raw, target, spans, settings.alpha)
+    return Causes(
+        tested, Selected(search, search.refined(tested.model)), judgements, definitions, logarithms
     )
-    return Stepwise(terms, response, own, sorted(candidates), alpha)
+
+
+class _Judge:
+    """Runs the search with the roles swapped, and orients each variable against the target."""
+
+    def __init__(
+        self, terms: Terms, raw: Terms, names: list[str], others: list[int], settings: Settings
+    ) -> None:
+        self.terms, self.raw, self.names, self.settings = terms, raw, names, settings
+        self.everyone = frozenset([*others, terms.target])
+        self.dropped: list[int] = []
+        self._models: dict[tuple[int, frozenset[int]], Model] = {}
+
+    def __call__(self, one: int, model: Model) -> Judgement:
+        terms, target, knowledge = self.terms, self.terms.target, self.settings.knowledge
+        if self.names[one] in knowledge.exogenous:
+            return Judgement(Orientation.CAUSE)
+        models = {target: model, one: self._model(one, self.everyone)}
+        forward = Claim(terms, one, target, models)
+        if knowledge.allows(self.names[target], self.names[one]):
+            backward = Claim(terms, target, one, models)
+            return orient(forward, backward, partial(self._by_order, one, model))
+        if forward.has_better_hidden_cause():
+            return Judgement(Orientation.UNDETERMINED, "hidden cause")
+        return Judgement(Orientation.CAUSE)
+
+    def _model(self, response: int, same_step: frozenset[int]) -> Model:
+        if (response, same_step) not in self._models:
+            near = range(self.terms.lookback.near + 1)
+            spans = [Span(one, lag) for one in self.everyone - {response} for lag in near]
+            spans = [span for span in spans if span.lag or span.variable in same_step]
+            search = search_for(self.terms, response, spans, self.settings.alpha)
+            self._models[response, same_step] = search.select()
+        return self._models[response, same_step]
+
+    def _by_order(self, one: int, model: Model) -> Orientation:
+        """The order's answer, if each scale gives it and neither half of the record denies it."""
+        terms, own = self.terms, self._model(one, self.everyone)
+        company = [*self.dropped[::-1], *self._same_step([*model, *own])]
+        members = frozenset([*dict.fromkeys([terms.target, one, *company])][: MOST_NEIGHBOURS + 1])
+        models = {member: self._model(member, self.everyone) for member in sorted(members)}
+        for member, found in models.items():
+            if not members.issuperset(self._same_step(found)):
+                models[member] = self._model(member, members)
+        times = terms.train_times
+        answer = orient_by_order(terms, models, times, one)
+        if answer == Orientation.UNDETERMINED:
+            return answer
+        is_cause = answer == Orientation.CAUSE
+        if self.raw is not terms:
+            other = orient_by_order(self.raw, models, times, one)
+            if other == Orientation.UNDETERMINED or (other == Orientation.CAUSE) != is_cause:
+                return Orientation.UNDETERMINED
+        halves = (orient_by_order(terms, models, half, one) for half in np.array_split(times, 2))
+        denials = NO_CAUSE if is_cause else (Orientation.CAUSE,)
+        return Orientation.UNDETERMINED if any(half in denials for half in halves) else answer
+
+    def _same_step(self, model: Iterable[Term]) -> list[int]:
+        spans = spans_in(model)
+        return [one for one, lag, _ in spans if not lag and one != self.terms.cycle]

@@ -1,127 +1,74 @@
-"""The drivers, each with its evidence."""
-
-import math
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from scipy.special import ndtri_exp
+"""The verdict, put together."""
 
 from hawk.context import Context
-from hawk.methods.series.lagged import FEWEST_SAMPLES, Node, require_samples
-from hawk.methods.verdict.causes import Causes, find_causes
-from hawk.methods.verdict.direction import Standing
-from hawk.methods.verdict.fit import orthonormal, without
-from hawk.methods.verdict.resampling import Blocks, skill_gain, stability
-from hawk.methods.verdict.stepwise import Model
-from hawk.methods.verdict.terms import LINEAR, Term, Terms, nodes_in
+from hawk.methods.series.loading import Fits
+from hawk.methods.verdict.causes import Causes, Settings, find_causes
+from hawk.methods.verdict.ordering import Orientation
+from hawk.methods.verdict.result import Direction, Driver, Skill, Verdict
+from hawk.methods.verdict.skill import skill_of
+from hawk.methods.verdict.slopes import DriverEffect
+from hawk.methods.verdict.support import BlockBootstrap, detectable_strength, near_misses, support
 from hawk.prepare.prepared import Prepared
 
-_MOSTLY_LINEAR = 0.9  # the share of an effect that a straight line carries
-_ONE_SIGNED = 0.4
 
-
-@dataclass(frozen=True)
-class Verdict:
-    drivers: list[dict[str, Any]]  # strongest first
-    effects: list[str]  # same-step neighbours that the target drives
-    companions: list[str]  # those that it drives, or that share a hidden cause with it
-    skill: dict[str, float] | None
-
-
-def reach_verdict(
-    data: Prepared, max_lag: int, alpha: float, seed: int, context: Context
-) -> Verdict:
-    terms = Terms(data, max_lag)
-    usable = terms.usable(terms.train_times, [(data.target, 0), (data.target, 1)])
-    require_samples(data, len(usable), FEWEST_SAMPLES + 5, "the lags")
-    causes = find_causes(terms, alpha, context.part(0, 0.8))
-    context.report(0.8, "Verdict: resampling")
-    search, model = causes.search, causes.model
-    links = search.links(model)
-    past, blocks = search.apart_from(model, links), Blocks(terms.train_times, seed)
-
-    drivers = []
-    for variable in sorted({variable for variable, _ in links}):
-        nodes = sorted(node for node in links if node[0] == variable)
-        its_terms = tuple(term for term in model if not set(term.nodes).isdisjoint(nodes))
-        partners = {one for one, _ in nodes_in(its_terms) if one < terms.variables} - {variable}
-        drivers.append(
-            {
-                "name": data.names[variable],
-                "lags": [lag for _, lag in nodes],
-                "direction": "causes" if _is_a_cause(causes, nodes) else "undetermined",
-                **_effect(causes, nodes),
-                "interacts_with": [data.names[partner] for partner in sorted(partners)],
-                **_support(causes, nodes, blocks),
-                "skill": skill_gain(terms, past + its_terms, past, seed),
-            }
-        )
-    drivers.sort(key=lambda driver: -abs(driver["strength"]))
-    effects, companions = (
-        [data.names[variable] for variable, found in causes.standing.items() if found == standing]
-        for standing in (Standing.EFFECT, Standing.NO_CAUSE)
-    )
-    return Verdict(
-        drivers, effects, companions, skill_gain(terms, model if links else past, past, seed)
-    )
-
-
-def _is_a_cause(causes: Causes, nodes: list[Node]) -> bool:
-    (variable, lag), *earlier = nodes
-    if lag > 0 or causes.standing[variable] == Standing.CAUSE:
-        return True
-    # Were it an effect, its present would make its past look like a cause. So that must hold alone.
-    search, model = causes.search, causes.model
-    if not earlier:
-        return False
-    lagged = tuple(term for term in model if (variable, 0) not in term.nodes)
-    return search.case_for(earlier, search.apart_from(model, nodes), lagged)[0] <= math.log(
-        search.alpha
-    )
-
-
-def _support(causes: Causes, nodes: list[Node], blocks: Blocks) -> dict[str, float]:
-    """The corrected p-value given the other drivers, and the stability of that finding."""
-    search, model = causes.search, causes.model
-    # Lags of one driver can hide each other or bring each other out, so both views count.
-    views = [nodes] if len(nodes) == 1 else [nodes, *([node] for node in nodes)]
-    rests = [search.apart_from(model, view) for view in views]
-    cases = [
-        (*search.case_for(view, rest, model), rest) for view, rest in zip(views, rests, strict=True)
+def reach_verdict(fits: Fits, settings: Settings, context: Context) -> Verdict:
+    data = fits.whole
+    causes = scored = find_causes(data, settings, context.part(0, 0.5))
+    if fits.are_two:
+        scored = find_causes(fits.scoring, settings, context.part(0.5, 0.85))
+    context.report(0.85, "Verdict: slopes, skill and stability")
+    skills = {
+        fits.scoring.names[one]: skill_of(scored.fitted, one) for one in scored.fitted.drivers
+    }
+    bootstrap = BlockBootstrap(causes.tested.search.terms.train_times, settings.seed)
+    drivers = [
+        _driver(causes, one, data, bootstrap, skills.get(data.names[one]))
+        for one in causes.tested.drivers
     ]
-    log_p, case, rest = min(cases, key=lambda found: found[0])
-    drivers = {variable for variable, _ in search.links(model)}
-    outsiders = [node for node in search.candidates if node[0] not in drivers]
-    rivals = [search.fit(rest).evidence(term) for term in search.shortlist(rest, outsiders)]
-    needed_z = -ndtri_exp(math.log(search.alpha / 2) - (log_p - case.log_p))
-    return {
-        "p_value": math.exp(min(log_p, 0)),
-        "stability": stability(blocks, case, needed_z, rivals),
-    }
+
+    def judged(orientation: Orientation) -> list[str]:
+        found = causes.judgements.items()
+        return [data.names[one] for one, own in found if own.orientation == orientation]
+
+    feedbacks = [
+        data.names[one] for one in causes.tested.drivers if causes.judgements[one].is_driven_back
+    ]
+    return Verdict(
+        drivers=sorted(drivers, key=lambda driver: -abs(driver.strength)),
+        effects=judged(Orientation.EFFECT) + feedbacks,
+        companions=judged(Orientation.CONFOUNDED),
+        definitions=causes.definitions.names,
+        formulas=causes.definitions.formulas,
+        running_means=causes.definitions.running_means,
+        near_misses=near_misses(causes.tested, data.names),
+        detectable_strength=detectable_strength(causes.tested),
+        longest_lag=settings.lookback.reach,
+        logarithms=[data.names[one] for one in causes.logarithms],
+        skill=skill_of(scored.fitted),
+    )
 
 
-def _effect(causes: Causes, nodes: list[Node]) -> dict[str, Any]:
-    """Strength is the partial correlation of the target with the driver's fitted effect."""
-    terms, times = causes.search.terms, causes.search.fit(causes.model).times
-    others = tuple(term for term in causes.model if set(term.nodes).isdisjoint(nodes))
-    lines = tuple(Term((node,), LINEAR) for node in nodes)
-    truth = terms.values[terms.target, times]
-
-    def unexplained(model: Model) -> float:
-        return float(np.sum(without(truth, orthonormal(terms.columns(model, times))) ** 2))
-
-    before = unexplained(others)
-    explained = before - unexplained(causes.model + lines)
-    linear_share = (before - unexplained(others + lines)) / max(explained, 1e-300)
-    slopes = np.linalg.lstsq(terms.columns(others + lines, times).T, truth, 1e-7)[0][-len(lines) :]
-    falls = linear_share >= _ONE_SIGNED and slopes[np.argmax(np.abs(slopes))] < 0
-    sign = "negative" if falls else "positive"
-    if linear_share < _ONE_SIGNED or min(slopes.max(), -slopes.min()) > 0.6 * np.abs(slopes).max():
-        sign = "mixed"
-    size = math.sqrt(max(explained, 0) / max(before, 1e-300))
-    return {
-        "strength": -size if falls else size,
-        "sign": sign,
-        "shape": "linear" if linear_share >= _MOSTLY_LINEAR else "nonlinear",
-    }
+def _driver(
+    causes: Causes, variable: int, data: Prepared, bootstrap: BlockBootstrap, skill: Skill | None
+) -> Driver:
+    judgement, effect = causes.judgements[variable], DriverEffect(causes.fitted, variable, data)
+    direction: Direction = (
+        "causes" if judgement.orientation == Orientation.CAUSE else "undetermined"
+    )
+    links = effect.links(direction, direction if judgement.leads else "undetermined")
+    signs = {link.sign for link in links if link.is_clear} or {link.sign for link in links}
+    p_value, stability = support(causes.tested, variable, bootstrap)
+    return Driver(
+        name=data.names[variable],
+        lags=[lag for link in links for lag in link.lags],
+        direction=direction,
+        doubt=judgement.doubt,
+        strength=effect.strength,
+        sign=signs.pop() if len(signs) == 1 else "mixed",
+        shape=effect.shape,
+        interacts_with=[data.names[partner] for partner in effect.partners],
+        p_value=p_value,
+        stability=stability,
+        links=links,
+        skill=skill,
+    )

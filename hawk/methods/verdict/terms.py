@@ -5,20 +5,28 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from hawk import limits
-from hawk.methods.series.lagged import Node
+from hawk.methods.series.readings import is_sparse, reading_interval
+from hawk.methods.verdict import shapes
+from hawk.methods.verdict.lags import WIDTHS, Lookback, Span
+from hawk.methods.verdict.shapes import CLIPPED, LINEAR
+from hawk.prepare.frequency import Axis
 from hawk.prepare.prepared import Period, Prepared
+from hawk.prepare.split import regular_grid
+from hawk.read.calendars import year_length
 
-LINEAR, CLIPPED = 0, 1
-_KNOTS = (0.1, 0.25, 0.5, 0.75, 0.9)
 _SEASONAL = 0.05  # the variance of a removed cycle, over the anomalies', from which it matters
 _MOST_VALUES = 20_000_000
 
 
 class Term(NamedTuple):
-    nodes: tuple[Node, ...]  # one, or the two factors of a product
+    spans: tuple[Span, ...]  # one, or the two factors of a product
     shape: int
+
+
+type Model = tuple[Term, ...]
 
 
 class Terms:
@@ -27,55 +35,105 @@ class Terms:
     Two helper variables follow the user's: the target's slow past, and its removed cycle.
     """
 
-    def __init__(self, data: Prepared, max_lag: int) -> None:
+    def __init__(
+        self, data: Prepared, lookback: Lookback, cyclic: list[bool] | None = None
+    ) -> None:
+        """Given another's `cyclic`, it numbers the shapes alike, so that they can share models."""
         limits.require_at_most(
             data.train.values.size + data.test.values.size,
             _MOST_VALUES,
             "values (rows × variables) for a verdict",
             "Choose fewer features, or average over longer steps.",
         )
-        self.max_lag, self.target, self.variables = max_lag, data.target, len(data.names)
+        self.lookback, self.target, self.variables = lookback, data.target, len(data.names)
         self.slow_past, self.cycle = self.variables, self.variables + 1
         # A gap before each period keeps every lag inside it.
-        gap = np.full((self.variables + 2, max_lag + 1), np.nan)
+        self.start = max(lookback.reach + 1, lookback.near + 2, 10)
+        self.train_end = self.start + len(data.train.values)
+        self.train_times = self.start + np.flatnonzero(data.train.wanted)
+        self.test_times = self.train_end + self.start + np.flatnonzero(data.test.wanted)
+
         periods = [_with_helpers(period, data.target) for period in (data.train, data.test)]
-        self.values, baseline = (np.hstack([gap, a, gap, b]) for a, b in zip(*periods, strict=True))
-        start, self.train_end = max_lag + 1, max_lag + 1 + len(data.train.values)
-        self.train_times = start + np.flatnonzero(data.train.wanted)
-        self.test_times = self.train_end + start + np.flatnonzero(data.test.wanted)
-        self.present = ~np.isnan(self.values)
-        self.has_gaps = ~self.present[:, start : self.train_end].all(axis=1)
+        self.values, baseline = (self._joined(*both) for both in zip(*periods, strict=True))
+        self.is_read = ~np.isnan(self.values)
+        self.sparse = {one for one, own in enumerate(data.train.values.T) if is_sparse(own)}
+        for one in self.sparse:  # its past is its last reading
+            held = min(3 * reading_interval(data.train.values[:, one]), self.train_end)
+            parts = (pd.Series(own[one]).ffill(limit=held).to_numpy() for own, _ in periods)
+            self.values[one] = self._joined(*parts)
+        self.is_known = ~np.isnan(self.values)
+        self.time_of_year = None
+        if (recipe := data.recipe) and _has_seasons(recipe.train):
+            self.time_of_year = self._joined(*map(_time_of_year, (recipe.train, recipe.test)))
+        self._tabulate(baseline, cyclic)
+        # A view of the training steps: variables × rows of the table × lags × steps.
+        windows = sliding_window_view(self.table[..., : self.train_end], len(data.train.values), 2)
+        self.lagged_table = windows[:, :, ::-1]
 
-        fitted = self.present & (np.arange(self.values.shape[1]) < self.train_end)
-        seasonal = [baseline[row, own].var() > _SEASONAL for row, own in enumerate(fitted)]
-        self.shapes = np.zeros((0, 0, 0), np.float32)  # variables × shapes × times; 0 in gaps
+    def _joined(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        gap = np.full((*train.shape[:-1], self.start), np.nan)
+        return np.concatenate([gap, train, gap, test], axis=-1)
+
+    def _tabulate(self, baseline: np.ndarray, cyclic: list[bool] | None) -> None:
+        """`table` is variables × (shapes, then running means) × times, with 0 in gaps."""
+        fitted = self.is_known & (np.arange(self.values.shape[1]) < self.train_end)
+        self.cyclic = cyclic = cyclic or [
+            baseline[row, own].var() > _SEASONAL for row, own in enumerate(fitted)
+        ]
+        waves = np.zeros((0, self.values.shape[1]))
+        if self.time_of_year is not None:
+            waves = np.nan_to_num(shapes.annual_waves(self.time_of_year))
+        self.widths = [width for width in WIDTHS if width <= self.start]
         for variable, (values, own) in enumerate(zip(self.values, fitted, strict=True)):
-            shapes = _shapes(values, own)
-            if any(seasonal):
-                raw = _raw_shapes(values, baseline[variable], own) * seasonal[variable]
-                shapes = np.vstack([shapes, raw])
+            rows = shapes.basis(values, own)
+            self.seasonal_shapes = range(len(rows), len(rows) + len(waves))
+            rows = np.vstack([rows, rows[CLIPPED] * waves])
+            if any(cyclic):
+                raw = shapes.raw_basis(values, baseline[variable], own) * cyclic[variable]
+                rows = np.vstack([rows, raw])
+            rows = np.where(self.is_known[variable], rows - rows[:, own].mean(axis=1)[:, None], 0)
             if not variable:
-                self.shapes = np.empty((len(fitted), *shapes.shape), np.float32)
-            shapes -= shapes[:, own].mean(axis=1, keepdims=True)
-            self.shapes[variable] = np.where(self.present[variable], shapes, 0)
+                self.shape_count = len(rows)
+                size = (len(fitted), len(rows) + len(self.widths), len(values))
+                self.table = np.zeros(size, np.float32)
+            self.table[variable, : len(rows)] = rows
+            sums = np.cumsum(rows[LINEAR])
+            for means, width in zip(self.table[variable, len(rows) :], self.widths, strict=True):
+                means[width:] = (sums[width:] - sums[:-width]) / width
 
-    def usable(self, times: np.ndarray, nodes: Iterable[Node]) -> np.ndarray:
-        """The times at which every node has a value."""
-        for variable, lag in nodes:
-            times = times[self.present[variable, times - lag]]
+    def usable(self, times: np.ndarray, spans: Iterable[Span]) -> np.ndarray:
+        """The times at which every near lag has a value. Further back, a gap counts as the mean."""
+        for variable, lag, width in spans:
+            if width == 1 and lag <= self.lookback.near + 1:
+                times = times[(self.is_known if lag else self.is_read)[variable][times - lag]]
         return times
+
+    def row(self, span: Span, shape: int) -> int:
+        return shape if span.width == 1 else self.shape_count + self.widths.index(span.width)
+
+    def column(self, term: Term, times: np.ndarray) -> np.ndarray:
+        first, *others = (
+            self.table[span.variable, self.row(span, term.shape)][times - span.lag]
+            for span in term.spans
+        )
+        return (first * others[0] if others else first).astype(float)
 
     def columns(self, terms: Iterable[Term], times: np.ndarray) -> np.ndarray:
         """An intercept, then each term: columns × times."""
-        rows = [np.ones(len(times))]
-        for nodes, shape in terms:
-            factors = [self.shapes[variable, shape][times - lag] for variable, lag in nodes]
-            rows.append(factors[0] if len(factors) == 1 else factors[0] * factors[1])
-        return np.array(rows)
+        return np.array([np.ones(len(times)), *(self.column(term, times) for term in terms)])
 
 
-def nodes_in(terms: Iterable[Term]) -> list[Node]:
-    return list(dict.fromkeys(node for term in terms for node in term.nodes))
+def lines(spans: Iterable[Span]) -> Model:
+    return tuple(Term((span,), LINEAR) for span in spans)
+
+
+def spans_in(terms: Iterable[Term]) -> list[Span]:
+    return list(dict.fromkeys(span for term in terms for span in term.spans))
+
+
+def without_spans(model: Model, spans: Iterable[Span]) -> Model:
+    barred = set(spans)
+    return tuple(term for term in model if barred.isdisjoint(term.spans))
 
 
 def _with_helpers(period: Period, target: int) -> tuple[np.ndarray, np.ndarray]:
@@ -85,34 +143,12 @@ def _with_helpers(period: Period, target: int) -> tuple[np.ndarray, np.ndarray]:
     return values, np.vstack([np.nan_to_num(period.baseline.T), np.zeros((2, len(cycle)))])
 
 
-def _shapes(values: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    """The values, then bends, steps and waves of them. Only the first is open to outliers."""
-    ordered = np.sort(values[fitted])
-    # Rounded, so that a change of units cannot break a tie.
-    values, ordered = np.round(values - ordered.mean(), 9), np.round(ordered - ordered.mean(), 9)
-    low, *knots, high = ordered[(np.array([0.005, *_KNOTS, 0.995]) * len(ordered)).astype(int)]
-    clipped = np.clip(values, low, high)
-    rank = (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / 2
-    waves = [np.cos(np.pi * order * rank / len(ordered)) for order in range(1, 6)]
-    bends = [np.maximum(clipped - knot, 0) for knot in knots[2:]]
-    bends += [np.minimum(clipped - knot, 0) for knot in knots[:3]]
-    steps = [values > knot for knot in knots]
-    return np.array(
-        [values, clipped, clipped**2, np.abs(clipped - knots[2]), *waves, *bends, *steps]
-    )
+def _has_seasons(axis: Axis) -> bool:
+    per_year = axis.frequency.per_year
+    return axis.frequency.is_dated and per_year > 1 and np.ptp(axis.steps) >= 2 * per_year - 1
 
 
-def _raw_shapes(anomalies: np.ndarray, baseline: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    """Shapes of the raw value, since ice melts above 0 °C and not above the month's mean.
-
-    The target's cycle is gone, so the cycle that each shape inherits is taken out as well.
-    """
-    cycle = baseline - baseline[fitted].mean()
-    raw = np.round(np.nan_to_num(anomalies) + cycle, 9)
-    knots = np.quantile(raw[fitted], _KNOTS[1:], method="lower")
-    bends, steps = np.maximum(raw - knots[:, None], 0), raw > knots[:, None]
-    shapes = np.vstack([np.nan_to_num(anomalies) * cycle, bends, steps])
-    low, high = cycle[fitted].min(), cycle[fitted].max()
-    phase = np.clip((cycle - low) / (high - low + 1e-9), 0, 1)
-    smooth = np.polynomial.chebyshev.chebvander(2 * phase - 1, 6)
-    return shapes - (smooth @ np.linalg.lstsq(smooth[fitted], shapes[:, fitted].T, 1e-6)[0]).T
+def _time_of_year(axis: Axis) -> np.ndarray:
+    """From 0 to 1, at the middle of each regular step."""
+    share = axis.frequency.centres(axis.steps).into_year / year_length(axis.frequency.calendar)
+    return regular_grid(axis, (), 1).spread(share[:, None])[:, 0]
