@@ -93,8 +93,12 @@ def test_a_cause_is_significant_and_noise_is_not():
     "family", ["no driver, strong autocorrelation", "no driver, shared seasons"]
 )
 def test_nothing_is_significant_without_a_driver(family):
-    runs = [tefs(case(family, seed, rows=300).table) for seed in range(20)]
-    assert sum(bool(run[way]["significant"]) for run in runs for way in DIRECTIONS) <= 2
+    # At a high alpha, few runs can tell the rate: 10 are expected, and twice alpha gives 20.
+    tables = (
+        case(family, seed, rows=200).table[["x0", "x1", "x2", "target"]] for seed in range(100)
+    )
+    runs = [tefs(table, alpha=0.1, surrogates=19) for table in tables]
+    assert all(sum(bool(run[way]["significant"]) for run in runs) <= 17 for way in DIRECTIONS)
 
 
 def test_a_proxy_and_an_effect_of_the_past_are_not_significant():

@@ -1,4 +1,4 @@
-"""Error rates and coverage. Each bound is one that a miscalibrated method would almost never meet."""
+"""Error rates and coverage. A miscalibrated method would almost never meet these bounds."""
 
 import numpy as np
 import pandas as pd

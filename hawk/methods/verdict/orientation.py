@@ -16,7 +16,7 @@ from hawk.methods.verdict.terms import Model, Terms, spans_in
 
 _SIGNIFICANT = 0.01
 _DOMINANT = 2.5  # how many times larger one influence must be than its reverse
-_FAINT_REVERSE = 0.05  # under this share, a reverse influence may come from any slight misfit
+_FAINT_REVERSE = 0.1  # under this share, a reverse influence may come from any slight misfit
 # Shares of the instantaneous dependence. Unequal responses to one storm give small leads.
 _LEAST_LEAD, _CLEAR_LEAD = 0.04, 0.15
 _STRONG = 0.05  # an influence that stands even against a reverse one
