@@ -150,6 +150,16 @@ def test_a_target_in_words_of_yes_and_no(words, tmp_path):
     assert (driver["name"], driver["sign"]) == ("x", "positive")
 
 
+def test_an_undated_cycle_is_removed_on_the_logarithmic_scale_too():
+    table = flawed("multiplicative noise, from rain", 0).table.reset_index(drop=True)
+    cycle = np.sin(2 * np.pi * np.arange(len(table)) / 50)
+    table["target"] *= np.exp(cycle)
+    table[["noise0", "noise1"]] += 3 * cycle[:, None]
+    found = causal(table)
+    assert (found["logarithms"], found["data"]["removed"]) == (["target"], ["cycle of 50 steps"])
+    assert [driver["name"] for driver in found["drivers"]] == ["x"]
+
+
 def test_a_feedback_is_named_both_ways():
     shocks, states = np.random.default_rng(0).normal(size=(800, 2)), [np.zeros(2)]
     for shock in shocks:

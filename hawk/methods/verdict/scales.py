@@ -27,8 +27,7 @@ def stabilised(data: Prepared) -> tuple[Prepared, list[int]]:
         return data, []
     rows = regular_grid(data.recipe.train, (), 1).rows
     logs = np.column_stack(list(scaled.values()))[rows]
-    recipe = replace(data.recipe, test=replace(data.recipe.test, steps=data.recipe.test.steps[:0]))
-    columns = clean_columns(recipe, logs, logs[:0])
+    columns = clean_columns(data.recipe, logs, np.zeros((len(data.recipe.test.steps), len(scaled))))
     kept = [one for one, flaw in zip(scaled, columns.flaws, strict=True) if not flaw]
     values, baseline = data.train.values.copy(), data.train.baseline.copy()
     centre, spread = (moment(columns.train.values, axis=0) for moment in (np.nanmean, np.nanstd))
