@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import toeplitz
 from scipy.signal import lfilter
 
 import hawk
@@ -9,6 +10,7 @@ from benchmarks.claims import verdict_claims
 from benchmarks.systems.flaws import flawed
 from hawk.examples.basin import DRIVERS, TARGET, basin
 from hawk.examples.families import FAMILIES, case
+from hawk.kernels.factor_model import deviance_and_gradient
 from tests.series.tables import lagged_cause
 
 
@@ -207,3 +209,16 @@ def test_a_proxy_does_not_take_the_place_of_a_variable_with_a_hidden_common_caus
         return [one["name"] for one in found["drivers"]]
 
     assert not any("proxy" in named(seed) for seed in range(10))
+
+
+def test_the_kalman_filter_gives_the_normal_likelihood():
+    early, late = np.random.default_rng(0).normal(size=(2, 3, 400))
+    memory, loadings, noises = 0.7, np.array([0.8, -0.5]), np.array([0.6, 1.3])
+    parameters = np.array([memory, *loadings, *np.log(noises), 0, 0.2, 0.1, -0.3, 0.4])
+    errors = np.r_[[1, -0.2, -0.1] @ early, [1, 0.3, -0.4] @ late]
+    factor = toeplitz(memory ** np.arange(400)) / (1 - memory**2)
+    covariance = np.kron(np.outer(loadings, loadings), factor) + np.diag(noises.repeat(400))
+    exact = np.linalg.slogdet(covariance)[1] + errors @ np.linalg.solve(covariance, errors)
+    assert deviance_and_gradient(parameters, early, late)[0] + 2 == pytest.approx(
+        exact / 400, abs=3e-3
+    )

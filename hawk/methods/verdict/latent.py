@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.signal import lfilter
 
+from hawk.kernels.factor_model import deviance_and_gradient
 from hawk.methods.verdict.fit import Fit
 from hawk.methods.verdict.lags import Span
 from hawk.methods.verdict.subsets import best_subset, penalty
@@ -104,27 +104,15 @@ def _factor_cost(early: np.ndarray, late: np.ndarray, memory: float, early_noise
     if not early_noise:
         noise_bounds[0] = start[3], start[3]
     bounds = [(0, 0.995), (-3, 3), (-3, 3), *noise_bounds, *[(-9, 9)] * 5]
-    found = minimize(_deviance, start, (early, late), "L-BFGS-B", bounds=bounds, tol=0.05 / count)
+    found = minimize(
+        deviance_and_gradient,
+        start,
+        (early, late),
+        "L-BFGS-B",
+        jac=True,
+        bounds=bounds,
+        tol=0.05 / count,
+    )
     # Beyond the two variances: the memory, a loading, a noise, and the slopes that are in use.
     terms = 4 + bool(early_noise) + int(early[2].any()) + int(late[2].any())
     return count * found.fun + terms * penalty(count)
-
-
-def _deviance(parameters: np.ndarray, early: np.ndarray, late: np.ndarray) -> float:
-    """Per row, from the steady-state Kalman filter."""
-    memory, early_loading, late_loading, early_log, late_log, forced = parameters[:6].tolist()
-    first, second = early[0] - parameters[6:8] @ early[1:], late[0] - parameters[8:] @ late[1:]
-    noises = math.exp(early_log), math.exp(late_log)
-    gains = early_loading / noises[0], late_loading / noises[1]
-    precision = early_loading * gains[0] + late_loading * gains[1] + 1e-12
-    seen = gains[0] / precision * first + gains[1] / precision * second
-    half = (memory**2 + precision - 1) / (2 * precision)
-    variance = half + math.sqrt(half**2 + 1 / precision)  # solves the Riccati equation
-    weight = variance / (variance + 1 / precision)
-    # The later one's other drivers may act on the hidden state, as with a noisy gauge.
-    forcing = forced * late[2]
-    forcing[1:] += memory * weight * seen[:-1]
-    news = seen - lfilter([1], [1, -memory * (1 - weight)], forcing)
-    squares = first @ first / noises[0] + second @ second / noises[1] - precision * (seen @ seen)
-    squares += news @ news / (variance + 1 / precision)
-    return early_log + late_log + math.log1p(precision * variance) + squares / len(first) - 2
