@@ -7,16 +7,16 @@ from hawk.context import Context
 from hawk.errors import InputError
 from hawk.finding import DataRecord, Finding
 from hawk.options.errands import ColumnsOptions
-from hawk.prepare.datasets import read_pieces
-from hawk.prepare.fields import arrays_piece
+from hawk.prepare.datasets import read_files
+from hawk.prepare.fields import array_series
+from hawk.prepare.file_series import ReadOptions, table_series
 from hawk.prepare.names import folded
-from hawk.prepare.piece import Wish, table_piece
 from hawk.read.netcdf import helpers
 from hawk.read.sources import Arrays, open_source
 from hawk.read.table import Table
 from hawk.wording import counted
 
-_NAMES_ONLY = Wish(only_named=True)
+_NAMES_ONLY = ReadOptions(only_named=True)
 
 
 def run(options: ColumnsOptions, context: Context) -> Finding:
@@ -30,8 +30,8 @@ def run(options: ColumnsOptions, context: Context) -> Finding:
     if options.as_series and max(Counter(map(folded, measured)).values(), default=0) > 1:
         # Only their values tell whether these are one series, or several that get new names.
         with suppress(InputError):
-            pieces = read_pieces(options.dataset_train, Wish())
-            measured = [name for piece in pieces for name in piece.names]
+            files = read_files(options.dataset_train, ReadOptions())
+            measured = [name for file in files for name in file.names]
     listed = dict.fromkeys(measured)
     values = {
         "measured": [*listed],
@@ -43,7 +43,7 @@ def run(options: ColumnsOptions, context: Context) -> Finding:
 def _of_table(table: Table) -> tuple[list[str], list[str]]:
     every = list(table.frame)
     try:
-        return table_piece(table, _NAMES_ONLY).offered, every
+        return table_series(table, _NAMES_ONLY).offered, every
     except InputError:  # no time series as it stands, yet good as samples or with more options
         return [name for name in every if table.frame[name].dtype.kind in "fiub"], every
 
@@ -52,6 +52,6 @@ def _of_arrays(arrays: Arrays) -> tuple[list[str], list[str]]:
     dataset = arrays.dataset.drop_vars(helpers(arrays.dataset))
     every = [*map(str, dataset.variables), *map(str, dataset.dims)]
     try:
-        return arrays_piece(arrays, _NAMES_ONLY).offered, every
+        return array_series(arrays, _NAMES_ONLY).offered, every
     except InputError:
         return [*map(str, dataset.data_vars)], every

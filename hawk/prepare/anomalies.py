@@ -10,7 +10,7 @@ import numpy as np
 
 from hawk.prepare.cycles import Cycle, CycleFit, fit_cycle
 from hawk.prepare.frequency import Axis, Frequency
-from hawk.prepare.lines import cycle_of, have_shared_trend, shared_period
+from hawk.prepare.periodicity import cycle_of, have_shared_trend, shared_period
 from hawk.prepare.trends import fit_curves, fit_levels, shared_jumps
 from hawk.read.calendars import DAY, year_length
 

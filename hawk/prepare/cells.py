@@ -13,10 +13,10 @@ from hawk.finding import DataRecord
 from hawk.options.series import SeriesOptions
 from hawk.prepare.columns import Columns, clean_columns
 from hawk.prepare.datasets import Datasets, read_datasets
+from hawk.prepare.file_series import FileSeries
 from hawk.prepare.frequency import Axis
 from hawk.prepare.grids import grid_in_words, same_cells
 from hawk.prepare.join import on_axis
-from hawk.prepare.piece import Piece
 from hawk.prepare.prepared import Period, Prepared, Recipe
 from hawk.prepare.series import describe, recipe_for, set_aside, with_held_out
 from hawk.prepare.stored import StoredField
@@ -32,14 +32,14 @@ class Cells:
 
     name: str
     numbers: np.ndarray
-    trains: list[Piece]
-    tests: list[Piece]
+    trains: list[FileSeries]
+    tests: list[FileSeries]
     test_steps: np.ndarray
 
     def part(self, cells: slice) -> Cells:
         trains, tests = (
-            [replace(piece, values=piece.values[:, cells]) for piece in pieces]
-            for pieces in (self.trains, self.tests)
+            [replace(file, values=file.values[:, cells]) for file in files]
+            for files in (self.trains, self.tests)
         )
         return replace(self, numbers=self.numbers[cells], trains=trains, tests=tests)
 
@@ -47,10 +47,10 @@ class Cells:
         """The training and then the test rows, and how many values were codes for missing ones."""
         names = [f"{self.name}, cell {number}" for number in self.numbers.tolist()]
         trains, tests = (
-            [replace(piece, names=names, values=piece.values.astype(float)) for piece in pieces]
-            for pieces in (self.trains, self.tests)
+            [replace(file, names=names, values=file.values.astype(float)) for file in files]
+            for files in (self.trains, self.tests)
         )
-        coded = sum(mask_coded_cells(piece.values) for piece in trains + tests)
+        coded = sum(mask_coded_cells(file.values) for file in trains + tests)
         frequency = recipe.train.frequency
         if tests:
             test = on_axis(tests, Axis(frequency, self.test_steps))
@@ -60,7 +60,7 @@ class Cells:
 
 @dataclass(frozen=True)
 class _File:
-    piece: Piece
+    file: FileSeries
     stored: StoredField
     places: np.ndarray  # of the target's cells, in this file
 
@@ -88,7 +88,9 @@ class Field:
     def read(self, cells: np.ndarray) -> Cells:
         trains, tests = (
             [
-                Piece(own.piece.label, "", [], own.stored.read(own.places[cells]), own.piece.axis)
+                FileSeries(
+                    own.file.label, "", [], own.stored.read(own.places[cells]), own.file.axis
+                )
                 for own in files
             ]
             for files in (self.trains, self.tests)
@@ -123,7 +125,7 @@ def open_map(options: SeriesOptions) -> Iterator[MapData]:
         data = read_datasets(options, scratch)
         scoring, names = recipe_for(data, options), data.train.names
         grid = _target_grid(data)
-        kept = {name for piece in data.trains for name in piece.fields}
+        kept = {name for file in data.trains for name in file.fields}
         fields = [_field(data, name, grid) for name in names if name in kept]
         series = [name for name in names if name not in kept]
         rows = _with_sample_cells(data, series, fields, scoring)
@@ -172,34 +174,34 @@ def _split(
 
 
 def _target_grid(data: Datasets) -> xr.DataArray:
-    piece = next(piece for piece in data.trains if data.target in piece.names)
-    if data.target not in piece.fields:
+    file = next(file for file in data.trains if data.target in file.names)
+    if data.target not in file.fields:
         others = listed(dict.fromkeys(name for own in data.trains for name in own.fields))
         raise InputError(
-            f"The target '{data.target}' of {piece.label} is a single series, so there is nothing "
+            f"The target '{data.target}' of {file.label} is a single series, so there is nothing "
             "to map. Use pcmci for it, or choose a NetCDF variable on a grid or at stations"
             f"{f': {others}' if others else ''}.",
             "target_column_name",
         )
-    return piece.fields[data.target].grid
+    return file.fields[data.target].grid
 
 
 def _field(data: Datasets, name: str, grid: xr.DataArray) -> Field:
-    def placed(piece: Piece) -> _File:
-        stored = piece.fields.get(name)
+    def placed(file: FileSeries) -> _File:
+        stored = file.fields.get(name)
         places = same_cells(grid, stored.grid) if stored else None
         if stored and places is not None:
-            return _File(piece, stored, places)
+            return _File(file, stored, places)
         raise InputError(
-            f"The grids do not match: '{name}' in {piece.label} has "
+            f"The grids do not match: '{name}' in {file.label} has "
             f"{grid_in_words(stored.grid) if stored else 'a single series'}, and the target "
             f"'{data.target}' has {grid_in_words(grid)}. Regrid it to the target's cells, choose "
             "a level with select, or name only the other drivers in features."
         )
 
     trains, tests = (
-        [placed(piece) for piece in pieces if name in piece.names]
-        for pieces in (data.trains, data.tests)
+        [placed(file) for file in files if name in file.names]
+        for files in (data.trains, data.tests)
     )
     return Field(name, trains, tests, data.test_steps)
 

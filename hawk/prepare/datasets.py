@@ -1,4 +1,4 @@
-"""The training and the test data, each as one piece with the variables that were asked for."""
+"""The training and the test data, each joined, with the variables that were asked for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +11,11 @@ from hawk.errors import InputError
 from hawk.options.files import Source
 from hawk.options.series import SeriesOptions
 from hawk.prepare.align import coarsest
+from hawk.prepare.file_series import FileSeries, ReadOptions, table_series
 from hawk.prepare.frequency import UNDATED, Axis, Frequency
 from hawk.prepare.join import join, settle_names
 from hawk.prepare.names import find_name, match_name
 from hawk.prepare.overlap import copied_runs, refuse_copies, refuse_shared_times
-from hawk.prepare.piece import Piece, Wish, table_piece
 from hawk.prepare.split import training_rows
 from hawk.read.sources import Arrays, open_source
 from hawk.read.units import require_same_units
@@ -25,10 +25,10 @@ from hawk.wording import listed, suggestion
 @dataclass
 class Datasets:
     target: str
-    train: Piece  # also holds the units, the notes and what was set aside
-    test: Piece
-    trains: list[Piece]  # the files, each on its own axis
-    tests: list[Piece]  # none if the test rows were cut off the others
+    train: FileSeries  # also holds the units, the notes and what was set aside
+    test: FileSeries
+    trains: list[FileSeries]  # the files, each on its own axis
+    tests: list[FileSeries]  # none if the test rows were cut off the others
     test_steps: np.ndarray  # as in the files; undated test rows are renumbered
 
     @property
@@ -50,56 +50,60 @@ class Datasets:
         return replace(self, train=train, test=test, test_steps=none)
 
 
-def read_pieces(sources: Sequence[Source], wish: Wish) -> list[Piece]:
-    pieces, held = [], 0
+def read_files(sources: Sequence[Source], reading: ReadOptions) -> list[FileSeries]:
+    files, held = [], 0
     for position, source in enumerate(sources):
-        with open_source(source, wish.missing_value, position) as opened:
+        with open_source(source, reading.missing_value, position) as opened:
             if isinstance(opened, Arrays):
-                from hawk.prepare.fields import arrays_piece  # loads xarray
+                from hawk.prepare.fields import array_series  # loads xarray
 
-                pieces.append(arrays_piece(opened, wish))
+                files.append(array_series(opened, reading))
             else:
-                pieces.append(table_piece(opened, wish))
-        held += pieces[-1].values.size
+                files.append(table_series(opened, reading))
+        held += files[-1].values.size
         limits.require_at_most(held, limits.VALUES, "values in the files", "Give fewer files.")
-    settle_names(pieces)
-    return pieces
+    settle_names(files)
+    return files
 
 
-def wish_of(options: SeriesOptions, named: Sequence[str], only_named: bool) -> Wish:
-    return Wish(named, only_named, options.selection, options.time_column, options.missing_value)
+def read_options(options: SeriesOptions, named: Sequence[str], only_named: bool) -> ReadOptions:
+    return ReadOptions(
+        named, only_named, options.selection, options.time_column, options.missing_value
+    )
 
 
 def read_datasets(options: SeriesOptions, scratch: IO[bytes] | None = None) -> Datasets:
     """With a `scratch` file, fields are kept there cell by cell, and their means stand for them."""
     named = [options.target_column_name, *options.features]
-    wish = replace(wish_of(options, named, bool(options.features)), scratch=scratch)
-    return with_test_data(read_pieces(options.dataset_train, wish), wish, options)
+    reading = replace(read_options(options, named, bool(options.features)), scratch=scratch)
+    return with_test_data(read_files(options.dataset_train, reading), reading, options)
 
 
-def with_test_data(trains: list[Piece], wish: Wish, options: SeriesOptions) -> Datasets:
-    """The training files that were read with this `wish`, joined, and their test rows."""
+def with_test_data(
+    trains: list[FileSeries], reading: ReadOptions, options: SeriesOptions
+) -> Datasets:
+    """The training files that were read with this `reading`, joined, and their test rows."""
     _refuse_unused(options.selection, trains)
     if options.time_column is not None:
-        columns = list(dict.fromkeys(name for piece in trains for name in piece.columns))
+        columns = list(dict.fromkeys(name for file in trains for name in file.columns))
         match_name(options.time_column, columns, "Time column", _labels(trains), "time_column")
     target = _match(options.target_column_name, trains, "Target", "target_column_name")
     if options.features:
         _keep(
             trains, {target, *(_match(n, trains, "Feature", "features") for n in options.features)}
         )
-    names = [name for piece in trains for name in piece.names]
-    tests = read_pieces(options.dataset_test, replace(wish, named=names, only_named=True))
+    names = [name for file in trains for name in file.names]
+    tests = read_files(options.dataset_test, replace(reading, named=names, only_named=True))
     if tests:
         _match_test(target, trains, tests)
     frequency = _frequency(trains, tests)
 
     train = join(trains, frequency)
-    train.notes = [note for piece in trains + tests for note in piece.notes] + train.notes
+    train.notes = [note for file in trains + tests for note in file.notes] + train.notes
     train.set_aside = {
         name: reason
-        for piece in trains
-        for name, reason in piece.set_aside.items()
+        for file in trains
+        for name, reason in file.set_aside.items()
         if name not in train.names
     }
     if tests:
@@ -113,82 +117,82 @@ def with_test_data(trains: list[Piece], wish: Wish, options: SeriesOptions) -> D
     return Datasets(target, train, test, trains, [], test.axis.steps)
 
 
-def _labels(pieces: list[Piece]) -> str:
-    return listed((piece.label for piece in pieces), most=4, last="or")
+def _labels(files: list[FileSeries]) -> str:
+    return listed((file.label for file in files), most=4, last="or")
 
 
-def _refuse_unused(select: dict[str, str], pieces: list[Piece]) -> None:
+def _refuse_unused(select: dict[str, str], files: list[FileSeries]) -> None:
     for key in select:
-        if not any(key in piece.selected for piece in pieces):
-            known = listed(dict.fromkeys(d for piece in pieces for d in piece.dimensions))
+        if not any(key in file.selected for file in files):
+            known = listed(dict.fromkeys(d for file in files for d in file.dimensions))
             raise InputError(
-                f"There is no dimension or column '{key}' to select in {_labels(pieces)}. "
+                f"There is no dimension or column '{key}' to select in {_labels(files)}. "
                 + (f"The dimensions are {known}." if known else "Leave out select."),
                 "select",
             )
 
 
-def _match(typed: str, pieces: list[Piece], role: str, option: str) -> str:
-    offered = list(dict.fromkeys(name for piece in pieces for name in piece.offered))
+def _match(typed: str, files: list[FileSeries], role: str, option: str) -> str:
+    offered = list(dict.fromkeys(name for file in files for name in file.offered))
     if find_name(typed, offered) is None:
-        for piece in pieces:
-            if name := find_name(typed, list(piece.set_aside)):
+        for file in files:
+            if name := find_name(typed, list(file.set_aside)):
                 raise InputError(
-                    f"{role} '{name}' of {piece.label} cannot be used. {piece.set_aside[name]} "
+                    f"{role} '{name}' of {file.label} cannot be used. {file.set_aside[name]} "
                     f"The series are: {listed(offered, most=50) or 'none'}.",
                     option,
                 )
-    return match_name(typed, offered, role, _labels(pieces), option)
+    return match_name(typed, offered, role, _labels(files), option)
 
 
-def _keep(pieces: list[Piece], names: set[str]) -> None:
-    for piece in pieces:
-        columns = [at for at, name in enumerate(piece.names) if name in names]
-        if len(columns) < len(piece.names):
-            piece.names, piece.values = (
-                [piece.names[at] for at in columns],
-                piece.values[:, columns],
+def _keep(files: list[FileSeries], names: set[str]) -> None:
+    for file in files:
+        columns = [at for at, name in enumerate(file.names) if name in names]
+        if len(columns) < len(file.names):
+            file.names, file.values = (
+                [file.names[at] for at in columns],
+                file.values[:, columns],
             )
 
 
-def _match_test(target: str, trains: list[Piece], tests: list[Piece]) -> None:
+def _match_test(target: str, trains: list[FileSeries], tests: list[FileSeries]) -> None:
     """Spell the test's columns as the training data do, and require each that holds a series."""
-    offered = list(dict.fromkeys(name for piece in tests for name in piece.offered))
+    offered = list(dict.fromkeys(name for file in tests for name in file.offered))
     spelling = {}
-    for piece in trains:
-        for name, column in zip(piece.names, piece.values.T, strict=True):
+    for file in trains:
+        for name, column in zip(file.names, file.values.T, strict=True):
             own = find_name(name, offered)
             if own is not None:
                 spelling[own] = name
-            elif name in (target, *piece.fields) or np.fmin.reduce(column) < np.fmax.reduce(column):
+            elif name in (target, *file.fields) or np.fmin.reduce(column) < np.fmax.reduce(column):
                 remedy = "Add it" if name == target else "Add it, or name the others in features"
                 raise InputError(
-                    f"Column '{name}' of {piece.label} is missing from the test data, "
+                    f"Column '{name}' of {file.label} is missing from the test data, "
                     f"{_labels(tests)}, or holds no numbers there."
                     f"{suggestion(name, offered)} {remedy}.",
                     "dataset_test",
                 )
     _keep(tests, set(spelling))
-    for piece in tests:
-        piece.rename(spelling)
+    for file in tests:
+        file.rename(spelling)
 
 
-def _frequency(trains: list[Piece], tests: list[Piece]) -> Frequency:
-    if not any(piece.axis.frequency.is_dated for piece in trains if piece.names):
-        for piece in tests:  # step numbers may look like years
-            piece.axis = Axis(UNDATED, piece.axis.steps)
+def _frequency(trains: list[FileSeries], tests: list[FileSeries]) -> Frequency:
+    if not any(file.axis.frequency.is_dated for file in trains if file.names):
+        for file in tests:  # step numbers may look like years
+            file.axis = Axis(UNDATED, file.axis.steps)
         return UNDATED
-    pieces = [piece for piece in trains + tests if piece.names]
-    for piece in pieces:
-        if not piece.axis.frequency.is_dated:
+    files = [file for file in trains + tests if file.names]
+    for file in files:
+        if not file.axis.frequency.is_dated:
             raise InputError(
-                f"{piece.label} has no time column, but other files have, so it cannot be lined "
+                f"{file.label} has no time column, but other files have, so it cannot be lined "
                 "up with them. Add a date column, or name it with time_column."
             )
-    return coarsest([piece.axis for piece in pieces])
+    return coarsest([file.axis for file in files])
 
 
-def _own_test(train: Piece, test: Piece) -> Piece:
+def _own_test(train: FileSeries, test: FileSeries) -> FileSeries:
     require_same_units(test.units, test.label, train.units, train.label)
     train.notes += test.notes
     values = np.full((len(test.values), len(train.names)), np.nan)

@@ -7,15 +7,15 @@ import xarray as xr
 from hawk import limits
 from hawk.errors import InputError
 from hawk.prepare.area import area_mean, cell_areas
+from hawk.prepare.file_series import FileSeries, ReadOptions, require_few_series
 from hawk.prepare.frequency import UNDATED, Axis, counted_axis, dated_axis
 from hawk.prepare.grids import grid_of
 from hawk.prepare.names import find_name
-from hawk.prepare.piece import Piece, Wish, require_few_series
 from hawk.prepare.select import labels_of, selection
 from hawk.prepare.stored import StoredField
 from hawk.read.calendars import DAY, Stamps, from_objects
 from hawk.read.codes import mask_codes
-from hawk.read.content import blaming
+from hawk.read.content import reraise_as_input_error
 from hawk.read.netcdf import helpers, loaded
 from hawk.read.sources import Arrays
 from hawk.read.table import Table
@@ -47,38 +47,38 @@ def time_axis(
     return dimension, Axis(UNDATED, rows), rows
 
 
-def narrowed(arrays: Arrays, select: dict[str, str], piece: Piece) -> xr.Dataset:
-    """The dataset at the selected labels, still lazy. The piece is told what was chosen."""
+def narrowed(arrays: Arrays, select: dict[str, str], file: FileSeries) -> xr.Dataset:
+    """The dataset at the selected labels, still lazy. The file is told what was chosen."""
     positions, meanings = selection(arrays.dataset, select, arrays.label)
-    piece.selected |= set(meanings)
-    piece.dimensions = list(map(str, arrays.dataset.dims))
-    piece.columns = [*piece.dimensions, *map(str, arrays.dataset.variables)]
+    file.selected |= set(meanings)
+    file.dimensions = list(map(str, arrays.dataset.dims))
+    file.columns = [*file.dimensions, *map(str, arrays.dataset.variables)]
     if meanings:
-        piece.notes.append(f"{arrays.label} was read at {listed(meanings.values())}.")
+        file.notes.append(f"{arrays.label} was read at {listed(meanings.values())}.")
     return arrays.dataset.isel(positions)
 
 
-def arrays_piece(arrays: Arrays, wish: Wish) -> Piece:
-    with blaming(arrays.label, "NetCDF"):
-        piece = Piece(arrays.label, arrays.stem)
-        dataset = narrowed(arrays, wish.select, piece)
-        time, piece.axis, order = time_axis(dataset, arrays.label, wish.time_column)
-        piece.is_timed = piece.axis.frequency.is_dated
+def array_series(arrays: Arrays, reading: ReadOptions) -> FileSeries:
+    with reraise_as_input_error(arrays.label, "NetCDF"):
+        file = FileSeries(arrays.label, arrays.stem)
+        dataset = narrowed(arrays, reading.select, file)
+        time, file.axis, order = time_axis(dataset, arrays.label, reading.time_column)
+        file.is_timed = file.axis.frequency.is_dated
         dataset = dataset.isel(
             {d: 0 for d, size in dataset.sizes.items() if size == 1 and d != time}
         )
         dataset = dataset.rename({n: str(n) for n in dataset.data_vars if not isinstance(n, str)})
-        _choose_variables(dataset, time, wish, piece)
-        limits.require_table(len(order), len(piece.names), arrays.label)
-        columns = {name: _series(dataset, name, time, order, wish, piece) for name in piece.names}
+        _choose_variables(dataset, time, reading, file)
+        limits.require_table(len(order), len(file.names), arrays.label)
+        columns = {name: _series(dataset, name, time, order, reading, file) for name in file.names}
     table = Table(
-        pd.DataFrame(columns, index=range(len(order))), arrays.label, "", notes=piece.notes
+        pd.DataFrame(columns, index=range(len(order))), arrays.label, "", notes=file.notes
     )
     mask_codes(table, [])
-    piece.values = table.frame.to_numpy(float)
+    file.values = table.frame.to_numpy(float)
     if (np.diff(order) < 0).any():
-        piece.values = piece.values[order]
-    return piece
+        file.values = file.values[order]
+    return file
 
 
 def _are_dates(array: xr.DataArray) -> bool:
@@ -119,35 +119,42 @@ def _stamps(dataset: xr.Dataset, name: str, label: str) -> Stamps:
     return stamps
 
 
-def _choose_variables(dataset: xr.Dataset, time: str, wish: Wish, piece: Piece) -> None:
+def _choose_variables(
+    dataset: xr.Dataset, time: str, reading: ReadOptions, file: FileSeries
+) -> None:
     names = list(map(str, dataset.data_vars))
-    named, describing = wish.among(names, piece.stem), helpers(dataset)
+    named, describing = reading.among(names, file.stem), helpers(dataset)
     for name in names:
         if name in describing and name not in named:
-            piece.set_aside[name] = "It only describes other variables."
+            file.set_aside[name] = "It only describes other variables."
         elif time not in dataset[name].dims:
-            piece.set_aside[name] = "It does not change with time."
+            file.set_aside[name] = "It does not change with time."
         elif dataset[name].dtype.kind not in "fiub":
-            piece.set_aside[name] = "It holds text, not numbers."
+            file.set_aside[name] = "It holds text, not numbers."
         elif name.lower() in ("time", "year", "month", "day", "hour", "doy") and name not in named:
-            piece.set_aside[name] = "It is a calendar column."
+            file.set_aside[name] = "It is a calendar column."
         else:
-            piece.offered.append(name)
-    piece.names = [name for name in piece.offered if name in named or not wish.only_named]
-    require_few_series(len(piece.names), piece.label)
+            file.offered.append(name)
+    file.names = [name for name in file.offered if name in named or not reading.only_named]
+    require_few_series(len(file.names), file.label)
 
 
 def _series(
-    dataset: xr.Dataset, name: str, time: str, order: np.ndarray, wish: Wish, piece: Piece
+    dataset: xr.Dataset,
+    name: str,
+    time: str,
+    order: np.ndarray,
+    reading: ReadOptions,
+    file: FileSeries,
 ) -> np.ndarray:
-    array, label = dataset[name], piece.label
+    array, label = dataset[name], file.label
     if unit := str(array.attrs.get("units", "")).strip():
-        piece.units[name] = unit
+        file.units[name] = unit
     if array.ndim == 1:
-        return loaded(array, label, wish.missing_value)
-    if wish.scratch is not None:
-        piece.fields[name] = StoredField(wish.scratch, grid_of(dataset, name, time, label), order)
-        return piece.fields[name].fill(array, time, label, wish.missing_value)
+        return loaded(array, label, reading.missing_value)
+    if reading.scratch is not None:
+        file.fields[name] = StoredField(reading.scratch, grid_of(dataset, name, time, label), order)
+        return file.fields[name].fill(array, time, label, reading.missing_value)
     areas = cell_areas(dataset, name, label)
     if areas is not None and time in areas.dims:
         areas = None  # a ship or a buoy, whose position is one more series
@@ -159,8 +166,8 @@ def _series(
             f"Choose one with the option select, such as {left[0]}={listed(labels[:1])}.",
             "select",
         )
-    piece.notes.append(
+    file.notes.append(
         f"'{name}' in {label} is a field, and its area-weighted mean over "
         f"{counted(areas.size, 'cell')} was used."
     )
-    return area_mean(array, areas, time, label, wish.missing_value)
+    return area_mean(array, areas, time, label, reading.missing_value)

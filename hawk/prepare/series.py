@@ -10,7 +10,7 @@ from hawk.options.series import SeriesOptions
 from hawk.prepare.anomalies import Baseline
 from hawk.prepare.columns import SPENT, clean_columns, removed_in_words
 from hawk.prepare.datasets import Datasets, read_datasets
-from hawk.prepare.piece import Piece
+from hawk.prepare.file_series import FileSeries
 from hawk.prepare.prepared import Prepared, Recipe
 from hawk.prepare.split import regular_grid, require_rows
 from hawk.wording import counted, listed
@@ -62,8 +62,8 @@ def set_aside(data: Datasets, flaws: list[str]) -> None:
         data.train.set_aside |= {
             name: flaw for name, flaw in zip(names, flaws, strict=True) if flaw
         }
-        for piece in (data.train, data.test):
-            piece.names, piece.values = [names[at] for at in kept], piece.values[:, kept]
+        for file in (data.train, data.test):
+            file.names, file.values = [names[at] for at in kept], file.values[:, kept]
 
 
 def describe(data: Datasets, baseline: Baseline, months: list[int]) -> DataRecord:
@@ -104,7 +104,7 @@ def describe(data: Datasets, baseline: Baseline, months: list[int]) -> DataRecor
     )
 
 
-def _describe_time(train: Piece, test: Piece) -> None:
+def _describe_time(train: FileSeries, test: FileSeries) -> None:
     frequency, has_test = train.axis.frequency, len(test.values) > 0
     if frequency.is_dated:
         tested = f", and testing {test.axis.span}" if has_test else ""
@@ -115,7 +115,7 @@ def _describe_time(train: Piece, test: Piece) -> None:
         continued = ", and the test rows as continuing the training rows" if has_test else ""
         how = "the steps that they are numbered as" if train.is_timed else "consecutive steps"
         train.notes.append(f"With no dates, the rows are taken as {how}{continued}.")
-    absent = sum(int((np.diff(piece.axis.steps) - 1).sum()) for piece in (train, test))
+    absent = sum(int((np.diff(file.axis.steps) - 1).sum()) for file in (train, test))
     if absent:
         train.notes.append(
             f"No row exists for {counted(absent, 'time step')}; no lag reaches across them."

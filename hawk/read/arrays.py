@@ -14,7 +14,7 @@ import xarray as xr
 from hawk import limits
 from hawk.errors import InputError
 from hawk.read.codes import codes_between, mask_coded_cells
-from hawk.read.content import blaming
+from hawk.read.content import reraise_as_input_error
 from hawk.read.netcdf import helpers, loaded_with_range, require_loadable
 from hawk.read.sources import Arrays
 from hawk.read.table import Table, is_unnamed
@@ -31,7 +31,7 @@ def in_memory(
     if only_columns:
         dataset = _columns(dataset.squeeze(), label, notes)
     require_loadable(held + dataset.nbytes, label)
-    with blaming(label, "NetCDF"):
+    with reraise_as_input_error(label, "NetCDF"):
         variables = {
             str(name): (array.dims, _values(array, label, missing_value, notes), array.attrs)
             for name, array in dataset.data_vars.items()

@@ -32,7 +32,7 @@ _KEPT_UNCHECKED = 128 * 1024**2
 
 
 @contextmanager
-def blaming(label: str, kind: str) -> Iterator[None]:
+def reraise_as_input_error(label: str, kind: str) -> Iterator[None]:
     """Tell a parser's failure as bad input. Its own words may hold a server path."""
     try:
         yield
@@ -46,7 +46,7 @@ def blaming(label: str, kind: str) -> Iterator[None]:
 
 
 def first_bytes(file: File) -> bytes:
-    with blaming(file.label, "a file"), file.path.open("rb") as stream:
+    with reraise_as_input_error(file.label, "a file"), file.path.open("rb") as stream:
         return stream.read(len(HDF5))
 
 

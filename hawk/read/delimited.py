@@ -12,7 +12,7 @@ import pandas as pd
 from hawk import limits
 from hawk.errors import InputError
 from hawk.read.codes import mask_codes
-from hawk.read.content import blaming
+from hawk.read.content import reraise_as_input_error
 from hawk.read.indices import name_columns, unfold_months
 from hawk.read.layout import COMMENT, KNMI_UNITS, SPACES, Layout, find_layout, split
 from hawk.read.numbers import ALWAYS_MISSING, decimal_signs, settle_numbers
@@ -31,7 +31,7 @@ def read_delimited(data: bytes, label: str, stem: str, missing: list[float]) -> 
     if len(data) < _INDEX_FILE_BYTES:
         # Fixed-width index files leave no space before a long negative number: -0.3-999.9
         data = re.sub(rb"(?<=\d)(?=-99+\.9+(?:[-\s]|$))", b" ", data)
-    with blaming(label, "a table"):
+    with reraise_as_input_error(label, "a table"):
         layout = find_layout(data, label)
     limits.require_table(lines - 1, len(layout.names), label)
     table = Table(pd.DataFrame(), label, stem)
@@ -103,7 +103,7 @@ def _rows(data: bytes, layout: Layout, table: Table) -> pd.DataFrame:
 def _parse(data: bytes, start: int, layout: Layout, label: str) -> pd.DataFrame:
     width, stream = len(layout.names), io.BytesIO(data)
     stream.seek(start)
-    with blaming(label, "a table"), warnings.catch_warnings():
+    with reraise_as_input_error(label, "a table"), warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         try:
             # One spare column takes a trailing separator, or shows a row that is too long.

@@ -39,7 +39,7 @@ def value_kinds(row: list[str], valued: list[int]) -> list[str]:
 
 
 @dataclass
-class Top:
+class FirstRows:
     """The first rows of a file, and what the rows of data among them look like."""
 
     rows: list[list[str]]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hawk import limits
 from hawk.errors import InputError
 from hawk.read.calendars import ISO_DATE
-from hawk.read.heading import Top, cell_kind, is_all_words, value_kinds
+from hawk.read.heading import FirstRows, cell_kind, is_all_words, value_kinds
 from hawk.read.numbers import decimal_signs, tidied
 
 SPACES = " "
@@ -58,7 +58,7 @@ def find_layout(data: bytes, label: str) -> Layout:
         if sum(cell_kind(cell) == "value" for cell in cells)
         > sum(cell_kind(c) == "word" for c in cells)
     ]
-    first, names, units = Top(rows, width, valued, separator == SPACES).heading()
+    first, names, units = FirstRows(rows, width, valued, separator == SPACES).heading()
     if first == len(rows):
         raise InputError(f"{label} has no rows of data below its heading. Export it again.")
     if not names:

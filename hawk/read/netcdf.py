@@ -17,7 +17,7 @@ from hawk import limits
 from hawk.errors import InputError
 from hawk.read.codes import FILL, extremes, is_code
 from hawk.read.containers import require_alone, require_whole
-from hawk.read.content import HDF5, blaming
+from hawk.read.content import HDF5, reraise_as_input_error
 
 _SMALLER = "Cut out the region, period and variables that you need."
 _CMIP_FILL = 1e20  # often left undeclared by the tools that rewrite such files
@@ -28,7 +28,7 @@ _HELPER_NAME = re.compile(r".*_(bnds|bounds)|time_(vectors|written)|date(sec|_wr
 @contextmanager
 def open_netcdf(content: Path | bytes, label: str) -> Iterator[xr.Dataset]:
     """The file with nothing loaded but its coordinates. Take values out with `loaded`."""
-    with blaming(label, "NetCDF"):
+    with reraise_as_input_error(label, "NetCDF"):
         with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
             is_hdf5, size = stream.read(len(HDF5)) == HDF5, stream.seek(0, io.SEEK_END)
             stream.seek(0)
@@ -42,7 +42,7 @@ def open_netcdf(content: Path | bytes, label: str) -> Iterator[xr.Dataset]:
             # The library reads ahead, past the end of a short classic file.
             raw = netCDF4.Dataset("unpacked", memory=content + bytes(4096))
     try:
-        with blaming(label, "NetCDF"), warnings.catch_warnings():
+        with reraise_as_input_error(label, "NetCDF"), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             _check_sizes(raw, label)
             store = xr.backends.NetCDF4DataStore(raw)
@@ -66,7 +66,7 @@ def loaded_with_range(
 ) -> tuple[np.ndarray, tuple[float, float] | None]:
     """The same, and for numbers the least and the greatest that the file holds."""
     require_loadable(array.nbytes, label)
-    with blaming(label, "NetCDF"):
+    with reraise_as_input_error(label, "NetCDF"):
         values = array.to_numpy()
     if values.dtype.kind not in "fiu" or not values.size:
         return values, None

@@ -12,7 +12,7 @@ from xml.parsers import expat
 
 from hawk import limits
 from hawk.errors import InputError
-from hawk.read.content import FORMATS, blaming
+from hawk.read.content import FORMATS, reraise_as_input_error
 from hawk.read.delimited import read_delimited
 from hawk.read.table import Table
 
@@ -22,7 +22,7 @@ _MOST_ROWS = 1_048_576  # Excel's own limit
 def read_workbook(data: bytes, label: str, stem: str, missing: list[float]) -> Table:
     import openpyxl
 
-    with blaming(label, "an xlsx workbook"), warnings.catch_warnings():
+    with reraise_as_input_error(label, "an xlsx workbook"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which hold no data
         _inspect(data, label)
         book = openpyxl.load_workbook(

@@ -13,9 +13,9 @@ from hawk.methods.counterfactual.study import Period, Study, Timeline
 from hawk.methods.graphs import causal_order
 from hawk.options.counterfactual import CounterfactualOptions
 from hawk.options.series import SeriesOptions
-from hawk.prepare.datasets import Datasets, read_pieces, wish_of, with_test_data
+from hawk.prepare.datasets import Datasets, read_files, read_options, with_test_data
+from hawk.prepare.file_series import FileSeries, ReadOptions
 from hawk.prepare.frequency import Axis
-from hawk.prepare.piece import Piece, Wish
 from hawk.prepare.prepared import Prepared
 from hawk.prepare.series import prepare_datasets, with_held_out
 from hawk.prepare.split import regular_grid
@@ -26,11 +26,11 @@ def _series_options(options: CounterfactualOptions, **more: object) -> SeriesOpt
     return SeriesOptions.parse({name: getattr(options, name) for name in shared} | more)
 
 
-def _wish(options: CounterfactualOptions, links: StatedLinks) -> Wish:
-    return wish_of(_series_options(options), links.words, only_named=True)
+def _reading(options: CounterfactualOptions, links: StatedLinks) -> ReadOptions:
+    return read_options(_series_options(options), links.words, only_named=True)
 
 
-def read_if_series(options: CounterfactualOptions, links: StatedLinks) -> list[Piece]:
+def read_if_series(options: CounterfactualOptions, links: StatedLinks) -> list[FileSeries]:
     """The training files, or nothing if their rows are to be taken as samples."""
     is_called_for = links.has_lags or options.time_column is not None or bool(options.select)
     if options.rows == "samples" and is_called_for:
@@ -39,16 +39,16 @@ def read_if_series(options: CounterfactualOptions, links: StatedLinks) -> list[P
             "one or the other.",
             "rows",
         )
-    wish = _wish(options, links)
+    reading = _reading(options, links)
     if is_called_for or options.rows == "series":
         _require_only_series_options(options)
-        return read_pieces(options.dataset_train, wish)
+        return read_files(options.dataset_train, reading)
     if options.rows == "auto" and not (options.evidence or options.hidden):
         with suppress(InputError):  # such as the repeated dates of a survey
-            pieces = read_pieces(options.dataset_train, wish)
-            has_text = any(wish.among(list(piece.set_aside), piece.stem) for piece in pieces)
-            if all(piece.axis.frequency.is_dated for piece in pieces) and not has_text:
-                return pieces
+            files = read_files(options.dataset_train, reading)
+            has_text = any(reading.among(list(file.set_aside), file.stem) for file in files)
+            if all(file.axis.frequency.is_dated for file in files) and not has_text:
+                return files
     return []
 
 
@@ -68,13 +68,13 @@ def _require_only_series_options(options: CounterfactualOptions) -> None:
 
 
 def series_study(
-    pieces: list[Piece], options: CounterfactualOptions, links: StatedLinks, context: Context
+    files: list[FileSeries], options: CounterfactualOptions, links: StatedLinks, context: Context
 ) -> Study:
-    offered = [name for piece in pieces for name in [*piece.offered, *piece.set_aside]]
+    offered = [name for file in files for name in [*file.offered, *file.set_aside]]
     structure = links.structure(list(dict.fromkeys(offered)))
     names = causal_order(structure.present)
     wanted = _series_options(options, target_column_name=structure.question.outcome, features=names)
-    datasets = with_test_data(pieces, _wish(options, links), wanted)
+    datasets = with_test_data(files, _reading(options, links), wanted)
 
     def fitted(data: Datasets, part: Context) -> Study:
         return _fitted(prepare_datasets(data, wanted), data, structure, options, part)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Piece:
+class FileSeries:
     label: str
     stem: str
     names: list[str] = field(default_factory=list)
@@ -43,7 +43,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Wish:
+class ReadOptions:
     """What is asked of each file."""
 
     named: Sequence[str] = ()  # series asked for by name
@@ -64,48 +64,48 @@ def require_few_series(count: int, label: str) -> None:
     limits.require_at_most(count, limits.SERIES, f"series in {label}", remedy)
 
 
-def table_piece(table: Table, wish: Wish) -> Piece:
-    piece = Piece(table.label, table.stem, units=table.units, notes=table.notes)
-    _select_rows(table, wish, piece)
+def table_series(table: Table, reading: ReadOptions) -> FileSeries:
+    file = FileSeries(table.label, table.stem, units=table.units, notes=table.notes)
+    _select_rows(table, reading, file)
     frame = table.frame
     if frame.empty:
         raise InputError(f"{table.label} has no rows of data. Export it again.")
-    piece.columns = list(frame)
-    timing = _timing(table, wish.time_column)
-    named = wish.among(list(frame), table.stem)
+    file.columns = list(frame)
+    timing = _timing(table, reading.time_column)
+    named = reading.among(list(frame), table.stem)
     for name in frame:
         if name in timing.columns:
-            piece.set_aside[name] = "It gives the time."
+            file.set_aside[name] = "It gives the time."
         elif name in table.faults:
-            if name in named or not wish.only_named:
+            if name in named or not reading.only_named:
                 raise InputError(table.faults[name])
         elif name in timing.calendar_columns and (
             name not in named or frame[name].dtype.kind == "O"
         ):
-            piece.set_aside[name] = "It is a calendar column."
+            file.set_aside[name] = "It is a calendar column."
         elif frame[name].dtype.kind not in "fiub":
-            piece.set_aside[name] = "It holds text, not numbers."
+            file.set_aside[name] = "It holds text, not numbers."
         elif name not in named and is_row_numbers(name, frame[name]):
-            piece.set_aside[name] = "It holds row numbers."
+            file.set_aside[name] = "It holds row numbers."
         else:
-            piece.offered.append(name)
-    piece.names = [name for name in piece.offered if name in named or not wish.only_named]
-    require_few_series(len(piece.names), table.label)
+            file.offered.append(name)
+    file.names = [name for name in file.offered if name in named or not reading.only_named]
+    require_few_series(len(file.names), table.label)
 
     rows = np.flatnonzero(timing.rows)
-    piece.is_timed = bool(timing.columns)
+    file.is_timed = bool(timing.columns)
     if timing.stamps is not None:
-        piece.axis, order = dated_axis(timing.stamps, table.label)
+        file.axis, order = dated_axis(timing.stamps, table.label)
     elif timing.counter is not None:
-        piece.axis, order = counted_axis(timing.counter, table.label)
+        file.axis, order = counted_axis(timing.counter, table.label)
     else:
-        piece.axis, order = Axis(UNDATED, rows), rows
-    piece.values = frame[piece.names].to_numpy(float)
+        file.axis, order = Axis(UNDATED, rows), rows
+    file.values = frame[file.names].to_numpy(float)
     if (np.diff(order) < 0).any():
-        piece.notes.append(f"The rows of {table.label} were sorted by time.")
+        file.notes.append(f"The rows of {table.label} were sorted by time.")
     if not np.array_equal(rows[order], np.arange(len(frame))):
-        piece.values = piece.values[rows[order]]
-    return piece
+        file.values = file.values[rows[order]]
+    return file
 
 
 def _timing(table: Table, typed: str | None) -> Timing:
@@ -123,9 +123,9 @@ def _timing(table: Table, typed: str | None) -> Timing:
     return find_time(table, match_name(typed, names, "Time column", table.label, "time_column"))
 
 
-def _select_rows(table: Table, wish: Wish, piece: Piece) -> None:
+def _select_rows(table: Table, reading: ReadOptions, file: FileSeries) -> None:
     """A table of several stations, one below the other, is narrowed to one."""
-    for key, typed in wish.select.items():
+    for key, typed in reading.select.items():
         name = find_name(key, list(table.frame))
         if name is None:
             continue
@@ -138,5 +138,5 @@ def _select_rows(table: Table, wish: Wish, piece: Piece) -> None:
                 "select",
             )
         table.frame = table.frame[labels == label].drop(columns=name).reset_index(drop=True)
-        piece.selected.add(key)
-        piece.notes.append(f"From {table.label}, the rows with {name} {label} were taken.")
+        file.selected.add(key)
+        file.notes.append(f"From {table.label}, the rows with {name} {label} were taken.")
