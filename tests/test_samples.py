@@ -52,12 +52,28 @@ def in_units(frame, unit):
 
 
 @each
-def test_files_in_other_units_are_refused(process):
-    first, second = in_units(table(), "mm"), in_units(table(seed=1), "m")
-    with pytest.raises(InputError, match="'rain' is in m in dataset_test, but in mm"):
+def test_files_in_units_of_another_quantity_are_refused(process):
+    first, second = in_units(table(), "mm"), in_units(table(seed=1), "kg")
+    with pytest.raises(InputError, match="'rain' is in kg in dataset_test, but in mm"):
         process(dataset_train=first, dataset_test=second)
-    with pytest.raises(InputError, match="'rain' is in m in Dataset 2, but in mm"):
+    with pytest.raises(InputError, match="'rain' is in kg in Dataset 2, but in mm"):
         process(dataset_train=[first, second])
+
+
+@each
+@pytest.mark.parametrize("is_test", [False, True])
+def test_files_in_other_units_are_converted(process, is_test):
+    def run(second):
+        first = in_units(table(), "mm")
+        files = {"dataset_train": first, "dataset_test": second}
+        return process(**files if is_test else {"dataset_train": [first, second]}).to_dict()
+
+    metres = table(seed=1).assign(rain=lambda own: own.rain / 1000)
+    found = run(in_units(metres, "m"))
+    expected = run(in_units(metres.assign(rain=metres.rain * 1000), "mm"))
+    for key in expected.keys() - {"data", "provenance"}:
+        assert found[key] == expected[key]
+    assert "was converted from m to mm" in " ".join(found["data"]["notes"])
 
 
 @each

@@ -1,13 +1,15 @@
-"""Bring series to one frequency and one span. Values are arrays of steps × columns."""
+"""Line files up in time, for series, fields and samples alike. Values are steps × columns."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hawk.errors import InputError
+from hawk.prepare.directions import as_angles, as_vectors
 from hawk.prepare.frequency import Axis, Frequency
-from hawk.read.calendars import Stamps, month_start
+from hawk.read.calendars import DAY, Stamps, month_start
+from hawk.wording import listed
 
 _ALIKE = 1.05  # frequencies within this ratio are the same one, as weeks with and without restart
 
@@ -16,39 +18,88 @@ def coarsest(axes: Sequence[Axis]) -> Frequency:
     """The frequency that all of them can be averaged to."""
     least = min(axis.frequency.per_year for axis in axes)
     alike = [axis for axis in axes if axis.frequency.per_year <= least * _ALIKE]
-    # The shortest year leaves no day without a value.
-    leader = max(alike, key=lambda axis: (-round(axis.frequency.per_year, 2), len(axis.steps)))
-    return leader.frequency
+
+    def rank(axis: Axis) -> tuple[float, bool, int]:
+        # The shortest year leaves no day without a value.
+        return -round(axis.frequency.per_year, 2), axis.frequency.span > 0, len(axis.steps)
+
+    return max(alike, key=rank).frequency
 
 
 def is_finer(own: Frequency, common: Frequency) -> bool:
     return own.per_year > common.per_year * _ALIKE
 
 
-def resample(
-    axis: Axis, values: np.ndarray, frequency: Frequency, label: str
-) -> tuple[Axis, np.ndarray]:
-    """The values at another frequency. A mean needs more than half of its period."""
-    own = axis.frequency
-    if own == frequency or (
-        own.kind == "months" and own == replace(frequency, calendar=own.calendar)
-    ):
-        return Axis(frequency, axis.steps), values
-    centres = own.centres(axis.steps)
-    if frequency.kind == "fixed" and own.calendar != frequency.calendar:
-        centres, exists = _by_date(centres, frequency.calendar, label)
-        centres, values = centres[exists], values[exists]
-    steps, firsts = np.unique(frequency.steps_of(centres), return_index=True)
-    if not len(steps):
-        return Axis(frequency, steps), values
-    present = ~np.isnan(values)
-    counts = np.add.reduceat(present, firsts, axis=0, dtype=np.int32)
-    sums = np.add.reduceat(np.where(present, values, 0), firsts, axis=0, dtype=float)
-    needed = own.per_year / frequency.per_year / 2 if is_finer(own, frequency) else 0
-    if frequency.kind == "in_year":  # its last step may be short
-        lengths = frequency.starts(steps + 1).seconds - frequency.starts(steps).seconds
-        needed = needed * (lengths / frequency.size)[:, None]
-    return Axis(frequency, steps), sums / np.where(counts > needed, counts, np.nan)
+@dataclass(frozen=True)
+class Resampling:
+    """Which rows of a file fall into each step of the common frequency."""
+
+    own: Frequency
+    axis: Axis
+    rows: np.ndarray | slice  # those that fall into any
+    firsts: np.ndarray  # where each step starts among them
+
+    @classmethod
+    def of(cls, axis: Axis, frequency: Frequency, label: str) -> Resampling:
+        own = axis.frequency
+        if _count_alike(own, frequency):
+            return cls(own, Axis(frequency, axis.steps), slice(None), np.arange(len(axis.steps)))
+        centres, inside = own.centres(axis.steps), np.ones(len(axis.steps), bool)
+        if frequency.kind == "fixed" and own.calendar != frequency.calendar:
+            centres, inside = _by_date(centres, frequency.calendar, label)
+        is_by_date = own.kind == frequency.kind == "fixed" and own.size == frequency.size <= DAY
+        steps = (replace(frequency, offset=0) if is_by_date else frequency).steps_of(centres)
+        if frequency.span and is_finer(own, frequency):
+            inside &= centres.seconds < frequency.ends(steps).seconds
+        steps, firsts = np.unique(steps[inside], return_index=True)
+        return cls(own, Axis(frequency, steps), slice(None) if inside.all() else inside, firsts)
+
+    @property
+    def averages(self) -> bool:
+        return is_finer(self.own, self.axis.frequency)
+
+    def mean(self, values: np.ndarray, turns: np.ndarray | None = None) -> np.ndarray:
+        """A mean needs more than half of its interval. Columns with a full turn are directions."""
+        values = values[self.rows]
+        if not len(values) or (len(values) == len(self.firsts) and not self.averages):
+            return values
+        means = self._mean(values)
+        if turns is not None and (circular := np.flatnonzero(turns)).size:
+            vectors = self._mean(as_vectors(values[:, circular], turns[circular]))
+            means[:, circular] = as_angles(vectors, turns[circular])
+        return means
+
+    def notes(self, label: str, directions: Sequence[str] = ()) -> list[str]:
+        own, common = self.own, self.axis.frequency
+        if self.averages:
+            circular = f" {listed(directions, most=5)} took the circular mean of directions."
+            return [
+                f"{label} has a value for each {own.name}, and was averaged to the coarsest "
+                f"frequency, one for each {common.in_words}.{circular if directions else ''}"
+            ]
+        if own.is_dated and replace(own, calendar=common.calendar) != common:
+            return [
+                f"The steps of {label} ({own.in_words}) do not cover the same time as those of "
+                f"another file ({common.in_words}), and were paired by their middles."
+            ]
+        return []
+
+    def _mean(self, values: np.ndarray) -> np.ndarray:
+        present, frequency = ~np.isnan(values), self.axis.frequency
+        counts = np.add.reduceat(present, self.firsts, axis=0, dtype=np.int32)
+        kind = np.result_type(float, values)
+        sums = np.add.reduceat(np.where(present, values, 0), self.firsts, axis=0, dtype=kind)
+        needed = np.zeros(len(self.firsts))
+        if self.averages:
+            needed += self.own.per_year / frequency.per_year / 2
+        if frequency.span:
+            needed *= frequency.span / frequency.size
+        elif frequency.kind == "in_year":  # its last step may be short
+            steps = self.axis.steps
+            needed *= (
+                frequency.ends(steps).seconds - frequency.starts(steps).seconds
+            ) / frequency.size
+        return sums * np.where(counts > needed[:, None], 1, np.nan) / np.maximum(counts, 1)
 
 
 def at_steps(own: np.ndarray, values: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -57,6 +108,12 @@ def at_steps(own: np.ndarray, values: np.ndarray, steps: np.ndarray) -> np.ndarr
         return values
     rows = np.minimum(np.searchsorted(own, steps), len(own) - 1)
     return np.where((own[rows] == steps)[:, None], values[rows], np.nan)
+
+
+def _count_alike(own: Frequency, other: Frequency) -> bool:
+    if own.kind == other.kind == "months" and own.size == other.size:
+        return own.offset == other.offset or own.size == 12  # years count by their middles
+    return own == other or not other.is_dated
 
 
 def _by_date(stamps: Stamps, calendar: str, label: str) -> tuple[Stamps, np.ndarray]:

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from hawk import limits
+from hawk.prepare.directions import as_angles, as_vectors
 from hawk.read.coordinates import geographic
 from hawk.read.netcdf import loaded, require_loadable
 
@@ -41,9 +42,17 @@ def cell_areas(dataset: xr.Dataset, name: str, label: str) -> xr.Variable | None
 
 
 def area_mean(
-    array: xr.DataArray, areas: xr.Variable, time: str, label: str, missing_value: float | None
+    array: xr.DataArray,
+    areas: xr.Variable,
+    time: str,
+    label: str,
+    missing_value: float | None,
+    turn: float,
 ) -> np.ndarray:
-    """One value for each time, over the cells that have one. The field is read in slices."""
+    """One value for each time, over the cells that have one. The field is read in slices.
+
+    With a full `turn`, it holds directions.
+    """
     require_loadable(array.nbytes, label)
     weights = (
         areas.transpose(*(d for d in array.dims if d != time)).to_numpy().astype(float).ravel()
@@ -54,13 +63,15 @@ def area_mean(
     for start in range(0, array.sizes[time], stride):
         block = loaded(array.isel({time: slice(start, start + stride)}), label, missing_value)
         block = np.moveaxis(block, array.get_axis_num(time), 0).reshape(-1, len(weights))
+        if turn:
+            block = as_vectors(np.where(np.abs(block) <= turn, block, np.nan), turn)
         total, area = np.einsum("tc,c->t", block, weights), weights.sum()
         if np.isnan(total).any():
             present = ~np.isnan(block)
             total = np.einsum("tc,c->t", np.where(present, block, 0), weights)
             area = np.einsum("tc,c->t", present, weights)
-        means.append(total / np.where(area > 0, area, np.nan))
-    return np.concatenate(means)
+        means.append(total * np.where(area > 0, 1, np.nan) / np.where(area > 0, area, 1))
+    return as_angles(np.concatenate(means), turn) if turn else np.concatenate(means)
 
 
 def _stated(dataset: xr.Dataset, array: xr.DataArray) -> str | None:

@@ -21,6 +21,7 @@ from hawk.prepare.prepared import Period, Prepared, Recipe
 from hawk.prepare.series import describe, recipe_for, set_aside, with_held_out
 from hawk.prepare.stored import StoredField
 from hawk.read.codes import mask_coded_cells
+from hawk.read.units import Conversion
 from hawk.wording import listed
 
 _SAMPLE = 6  # cells of each field that are searched for a cycle, where there are no dates
@@ -46,11 +47,18 @@ class Cells:
     def joined(self, recipe: Recipe) -> tuple[np.ndarray, int]:
         """The training and then the test rows, and how many values were codes for missing ones."""
         names = [f"{self.name}, cell {number}" for number in self.numbers.tolist()]
-        trains, tests = (
-            [replace(file, names=names, values=file.values.astype(float)) for file in files]
-            for files in (self.trains, self.tests)
-        )
-        coded = sum(mask_coded_cells(file.values) for file in trains + tests)
+        coded = 0
+
+        def ready(file: FileSeries) -> FileSeries:
+            nonlocal coded
+            values = file.values.astype(float)
+            coded += mask_coded_cells(values)
+            values = file.conversions.get(self.name, Conversion())(values)
+            turn = file.directions.get(self.name)
+            directions = dict.fromkeys(names, turn) if turn else {}
+            return replace(file, names=names, values=values, directions=directions)
+
+        trains, tests = [*map(ready, self.trains)], [*map(ready, self.tests)]
         frequency = recipe.train.frequency
         if tests:
             test = on_axis(tests, Axis(frequency, self.test_steps))
@@ -59,17 +67,22 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class _File:
+class _FieldFile:
     file: FileSeries
     stored: StoredField
     places: np.ndarray  # of the target's cells, in this file
 
+    def read(self, cells: np.ndarray) -> FileSeries:
+        """With nothing that ties it to the scratch file, so that it can be sent to a worker."""
+        values = self.stored.read(self.places[cells])
+        return replace(self.file, values=values, fields={}, notes=[])
+
 
 @dataclass(frozen=True)
-class Field:
+class MapField:
     name: str
-    trains: list[_File]
-    tests: list[_File]
+    trains: list[_FieldFile]
+    tests: list[_FieldFile]
     test_steps: np.ndarray
 
     @property
@@ -77,7 +90,12 @@ class Field:
         return sum(len(file.stored.order) for file in self.trains + self.tests)
 
     def varying(self) -> np.ndarray:
-        return np.flatnonzero(np.any([own.stored.varies[own.places] for own in self.trains], 0))
+        """Over all files together, since each may hold a single step."""
+        low, high = np.full((2, len(self.trains[0].places)), np.nan)
+        for own in self.trains:
+            least, most = own.stored.extremes[:, own.places]
+            low, high = np.fmin(low, least), np.fmax(high, most)
+        return np.flatnonzero(low < high)
 
     def sample(self, recipe: Recipe) -> np.ndarray:
         """The training and test rows of a few cells that vary."""
@@ -86,15 +104,7 @@ class Field:
         return self.read(cells[places]).joined(recipe)[0]
 
     def read(self, cells: np.ndarray) -> Cells:
-        trains, tests = (
-            [
-                FileSeries(
-                    own.file.label, "", [], own.stored.read(own.places[cells]), own.file.axis
-                )
-                for own in files
-            ]
-            for files in (self.trains, self.tests)
-        )
+        trains, tests = ([own.read(cells) for own in files] for files in (self.trains, self.tests))
         return Cells(self.name, cells, trains, tests, self.test_steps)
 
 
@@ -110,7 +120,7 @@ class Split:
 class MapData:
     grid: xr.DataArray
     cells: np.ndarray  # those in which the target varies
-    fields: list[Field]  # the target among them
+    fields: list[MapField]  # the target among them
     # The first gives the maps and the last the scores: two if test rows were cut off the others.
     splits: list[Split]
 
@@ -186,12 +196,12 @@ def _target_grid(data: Datasets) -> xr.DataArray:
     return file.fields[data.target].grid
 
 
-def _field(data: Datasets, name: str, grid: xr.DataArray) -> Field:
-    def placed(file: FileSeries) -> _File:
+def _field(data: Datasets, name: str, grid: xr.DataArray) -> MapField:
+    def placed(file: FileSeries) -> _FieldFile:
         stored = file.fields.get(name)
         places = same_cells(grid, stored.grid) if stored else None
         if stored and places is not None:
-            return _File(file, stored, places)
+            return _FieldFile(file, stored, places)
         raise InputError(
             f"The grids do not match: '{name}' in {file.label} has "
             f"{grid_in_words(stored.grid) if stored else 'a single series'}, and the target "
@@ -203,11 +213,11 @@ def _field(data: Datasets, name: str, grid: xr.DataArray) -> Field:
         [placed(file) for file in files if name in file.names]
         for files in (data.trains, data.tests)
     )
-    return Field(name, trains, tests, data.test_steps)
+    return MapField(name, trains, tests, data.test_steps)
 
 
 def _with_sample_cells(
-    data: Datasets, series: list[str], fields: list[Field], recipe: Recipe
+    data: Datasets, series: list[str], fields: list[MapField], recipe: Recipe
 ) -> np.ndarray:
     """The single series first, and then a few cells, which may show a cycle that those lack."""
     places = [data.train.names.index(name) for name in series]

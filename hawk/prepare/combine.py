@@ -1,14 +1,19 @@
 """Bring several datasets of samples together, without losing a cell or a sample unnoticed."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Literal
 
 import xarray as xr
 
 from hawk.errors import InputError
+from hawk.prepare.intervals import initial_states_in_words
 from hawk.prepare.names import respelled
+from hawk.prepare.sample_pairs import line_up
+from hawk.prepare.sample_times import sample_stamps
+from hawk.read.arrays import BOUNDS
+from hawk.read.cf_time import later
 from hawk.read.coordinates import SPELLINGS, geographic, is_dated, sample_dimension, usual_dimension
-from hawk.read.units import require_same_units
+from hawk.read.units import Measured, conversion
 from hawk.wording import counted, listed
 
 
@@ -28,8 +33,13 @@ def combined(datasets: list[xr.Dataset], labels: list[str]) -> xr.Dataset:
             (dataset.drop_vars(scalars), label)
         )
     try:
-        parts = [_in_sequence(group) for group in groups.values()]
-        joined = [" with ".join(label for _, label in group) for group in groups.values()]
+        joined = [
+            listed((own for _, own in group), most=4, last="with") for group in groups.values()
+        ]
+        parts = [
+            _without_initial_states(_in_sequence(group, notes), label, notes)
+            for group, label in zip(groups.values(), joined, strict=True)
+        ]
         whole = _side_by_side(parts, joined, notes) if parts[1:] else parts[0]
     except InputError:
         raise
@@ -38,7 +48,7 @@ def combined(datasets: list[xr.Dataset], labels: list[str]) -> xr.Dataset:
             f"{listed(labels)} do not fit together. Give files with the same variables on the "
             "same grid, or with different variables for the same samples."
         ) from None
-    return whole.assign_attrs(notes=notes)
+    return whole.assign_attrs(notes=list(dict.fromkeys(notes)))
 
 
 def units_of(dataset: xr.Dataset) -> dict[str, str]:
@@ -48,16 +58,44 @@ def units_of(dataset: xr.Dataset) -> dict[str, str]:
     return {str(name): str(unit) for name, unit in stated if unit}
 
 
-def _in_sequence(group: list[tuple[xr.Dataset, str]]) -> xr.Dataset:
+def measured(dataset: xr.Dataset, label: str) -> dict[str, Measured]:
+    units = units_of(dataset).items()
+    return {name: Measured(unit, label, dataset.variables[name].data) for name, unit in units}
+
+
+def in_units(
+    dataset: xr.Dataset, label: str, known: Mapping[str, Measured], notes: list[str]
+) -> xr.Dataset:
+    """With each variable that is `known` in the units that it has there."""
+    changed = {}
+    for name, own in measured(dataset, label).items():
+        if name in known and own.unit != known[name].unit and own.values.dtype.kind in "fiu":
+            variable = dataset.variables[name]
+            values = conversion(name, own, known[name], notes)(own.values)
+            changed[name] = variable.dims, values, variable.attrs | {"units": known[name].unit}
+    return dataset.assign(changed) if changed else dataset
+
+
+def _without_initial_states(dataset: xr.Dataset, label: str, notes: list[str]) -> xr.Dataset:
+    if BOUNDS[0] not in dataset.coords:
+        return dataset
+    along = str(dataset[BOUNDS[0]].dims[0])
+    if not (are_initial := sample_stamps(dataset, along).are_initial_states).any():
+        return dataset
+    notes.append(initial_states_in_words(int(are_initial.sum()), label))
+    return dataset.isel({along: ~are_initial})
+
+
+def _in_sequence(group: list[tuple[xr.Dataset, str]], notes: list[str]) -> xr.Dataset:
     (first, label), *others = group
     if not others:
         return first
     along = sample_dimension(first)
-    datasets = [_along(dataset, along) for dataset, _ in group]
-    units = units_of(first)
-    for other, (_, other_label) in zip(datasets[1:], others, strict=True):
-        require_same_units(units_of(other), other_label, units, "an earlier file")
-        units |= units_of(other)
+    datasets, known = [first], measured(first, label)
+    for other, other_label in others:
+        other = in_units(_along(other, along), other_label, known, notes)
+        known = measured(other, other_label) | known
+        datasets.append(other)
         if unlike := _unlike([_grid(first, along), _grid(other, along)]):
             raise InputError(
                 f"The grids of {label} and {other_label} differ in {listed(unlike)}, so one cannot "
@@ -65,6 +103,8 @@ def _in_sequence(group: list[tuple[xr.Dataset, str]]) -> xr.Dataset:
             )
     # Each file may tell the same kind of time in columns of its own.
     shared = set.intersection(*(set(dataset.coords) for dataset in datasets))
+    if BOUNDS[0] not in shared:
+        datasets = [_dated_by_start(own, along) for own in datasets]
     datasets = [
         own.drop_vars(n for n in set(own.coords) - shared if along in own[n].dims)
         for own in datasets
@@ -72,6 +112,14 @@ def _in_sequence(group: list[tuple[xr.Dataset, str]]) -> xr.Dataset:
     return xr.concat(
         datasets, along, data_vars="minimal", coords="minimal", compat="override", join="exact"
     )
+
+
+def _dated_by_start(dataset: xr.Dataset, along: str) -> xr.Dataset:
+    """For a file that is to lose its bounds, where a step's end would pass for the next step."""
+    if BOUNDS[0] not in dataset.coords:
+        return dataset
+    shift = dataset[BOUNDS[0]].to_numpy() - sample_stamps(dataset, along).seconds
+    return dataset.assign_coords({along: later(dataset.variables[along], shift)})
 
 
 def _side_by_side(parts: list[xr.Dataset], labels: list[str], notes: list[str]) -> xr.Dataset:
@@ -84,12 +132,16 @@ def _side_by_side(parts: list[xr.Dataset], labels: list[str], notes: list[str]) 
         f"{labels[at]} has {counted(count, 'sample')}"
         for at, count in zip(sampled, counts, strict=True)
     )
-    if len(set(counts)) > 1 and not all(is_dated(parts[at], dimensions[at]) for at in sampled):
+    along = dimensions[sampled[0]]
+    parts = [_along(part, along) for part in parts]
+    if lined_up := line_up(
+        [parts[at] for at in sampled], [labels[at] for at in sampled], along, notes
+    ):
+        parts = [lined_up.pop(0) if at in sampled else part for at, part in enumerate(parts)]
+    elif len(set(counts)) > 1 and not all(is_dated(parts[at], along) for at in sampled):
         raise InputError(
             f"The samples do not pair up: {sizes}. Give each variable an equal number."
         )
-    along = dimensions[sampled[0]]
-    parts = [_along(part, along) for part in parts]
     if unlike := _unlike([_grid(part, along) for part in parts]):
         parts = [_on_own_grid(part, along) for part in parts]
         notes.append(f"{listed(labels)} differ in {listed(unlike)}, so each keeps its own grid.")

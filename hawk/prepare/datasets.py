@@ -11,14 +11,14 @@ from hawk.errors import InputError
 from hawk.options.files import Source
 from hawk.options.series import SeriesOptions
 from hawk.prepare.align import coarsest
+from hawk.prepare.archives import place_single_steps
 from hawk.prepare.file_series import FileSeries, ReadOptions, table_series
 from hawk.prepare.frequency import UNDATED, Axis, Frequency
-from hawk.prepare.join import join, settle_names
+from hawk.prepare.join import convert_units, join, settle_names
 from hawk.prepare.names import find_name, match_name
 from hawk.prepare.overlap import copied_runs, refuse_copies, refuse_shared_times
-from hawk.prepare.split import training_rows
+from hawk.prepare.split import LONGEST_GAP, training_rows
 from hawk.read.sources import Arrays, open_source
-from hawk.read.units import require_same_units
 from hawk.wording import listed, suggestion
 
 
@@ -53,7 +53,7 @@ class Datasets:
 def read_files(sources: Sequence[Source], reading: ReadOptions) -> list[FileSeries]:
     files, held = [], 0
     for position, source in enumerate(sources):
-        with open_source(source, reading.missing_value, position) as opened:
+        with open_source(source, reading.missing_value, position, len(sources)) as opened:
             if isinstance(opened, Arrays):
                 from hawk.prepare.fields import array_series  # loads xarray
 
@@ -62,6 +62,7 @@ def read_files(sources: Sequence[Source], reading: ReadOptions) -> list[FileSeri
                 files.append(table_series(opened, reading))
         held += files[-1].values.size
         limits.require_at_most(held, limits.VALUES, "values in the files", "Give fewer files.")
+    files = place_single_steps(files)
     settle_names(files)
     return files
 
@@ -96,6 +97,7 @@ def with_test_data(
     tests = read_files(options.dataset_test, replace(reading, named=names, only_named=True))
     if tests:
         _match_test(target, trains, tests)
+    convert_units(trains + tests)
     frequency = _frequency(trains, tests)
 
     train = join(trains, frequency)
@@ -111,14 +113,16 @@ def with_test_data(
         return Datasets(target, train, _own_test(train, test), trains, tests, test.axis.steps)
     cut = training_rows(len(train.values), options.test_fraction)
     train, test = (
-        replace(train, axis=Axis(frequency, train.axis.steps[rows]), values=train.values[rows])
+        replace(
+            train, axis=replace(train.axis, steps=train.axis.steps[rows]), values=train.values[rows]
+        )
         for rows in (slice(cut), slice(cut, None))
     )
     return Datasets(target, train, test, trains, [], test.axis.steps)
 
 
 def _labels(files: list[FileSeries]) -> str:
-    return listed((file.label for file in files), most=4, last="or")
+    return listed(dict.fromkeys(file.label for file in files), most=4, last="or")
 
 
 def _refuse_unused(select: dict[str, str], files: list[FileSeries]) -> None:
@@ -193,7 +197,6 @@ def _frequency(trains: list[FileSeries], tests: list[FileSeries]) -> Frequency:
 
 
 def _own_test(train: FileSeries, test: FileSeries) -> FileSeries:
-    require_same_units(test.units, test.label, train.units, train.label)
     train.notes += test.notes
     values = np.full((len(test.values), len(train.names)), np.nan)
     columns = [train.names.index(name) for name in test.names]
@@ -203,6 +206,11 @@ def _own_test(train: FileSeries, test: FileSeries) -> FileSeries:
         refuse_shared_times(train.axis, axis)
     else:
         refuse_copies(copied_runs(train.values[:, columns], test.values))
-        if not (train.is_timed and test.is_timed and axis.steps[0] > train.axis.steps[-1]):
+        members = axis.frequency.members
+        if members or train.axis.frequency.members:  # further runs
+            shift = int(train.axis.steps[-1] - axis.steps[0]) + LONGEST_GAP + 1
+            moved = members and replace(members, origin=shift)
+            axis = Axis(replace(UNDATED, members=moved), axis.steps + shift)
+        elif not (train.is_timed and test.is_timed and axis.steps[0] > train.axis.steps[-1]):
             axis = Axis(UNDATED, axis.steps - axis.steps[0] + train.axis.steps[-1] + 1)
     return replace(test, names=train.names, values=values, axis=axis)

@@ -7,44 +7,36 @@ import xarray as xr
 from hawk import limits
 from hawk.errors import InputError
 from hawk.prepare.area import area_mean, cell_areas
+from hawk.prepare.directions import full_turn
 from hawk.prepare.file_series import FileSeries, ReadOptions, require_few_series
-from hawk.prepare.frequency import UNDATED, Axis, counted_axis, dated_axis
 from hawk.prepare.grids import grid_of
 from hawk.prepare.names import find_name
 from hawk.prepare.select import labels_of, selection
 from hawk.prepare.stored import StoredField
-from hawk.read.calendars import DAY, Stamps, from_objects
+from hawk.read.cf_time import are_dates, dated_coordinate, stamps_of
 from hawk.read.codes import mask_codes
 from hawk.read.content import reraise_as_input_error
 from hawk.read.netcdf import helpers, loaded
 from hawk.read.sources import Arrays
 from hawk.read.table import Table
-from hawk.read.time_columns import find_time
+from hawk.read.time_columns import Timing, find_time
 from hawk.wording import counted, listed
 
 
-def time_axis(
-    dataset: xr.Dataset, label: str, typed: str | None = None
-) -> tuple[str, Axis, np.ndarray]:
-    """The dimension of time, its axis, and the order that sorts it."""
-    name = _time_name(dataset, label, typed)
-    dimension = name if name in dataset.dims else str(dataset[name].dims[0])
-    rows = np.arange(dataset.sizes[dimension])
+def array_timing(dataset: xr.Dataset, name: str, label: str, notes: list[str]) -> Timing:
+    """The time that a coordinate or a dimension gives."""
+    rows = np.ones(dataset[name].size, bool)
     if not len(rows):
         raise InputError(f"{label} has no time steps. Export it again.")
-    if name in dataset.variables:
-        times = loaded(dataset[name], label)
-        if pd.isna(times).any():
-            raise InputError(f"Some steps in '{name}' of {label} have no time. Remove them.")
-        if _are_dates(dataset[name]):
-            return dimension, *dated_axis(_stamps(dataset, name, label), label)
-        key = "year" if "year" in name.lower() else "time"
-        timing = find_time(Table(pd.DataFrame({key: times}), label, ""))
-        if timing.stamps is not None:
-            return dimension, *dated_axis(timing.stamps, label)
-        if timing.counter is not None:
-            return dimension, *counted_axis(timing.counter, label)
-    return dimension, Axis(UNDATED, rows), rows
+    if name not in dataset.variables:
+        return Timing(rows, None, None, [], [])
+    times = loaded(dataset[name], label)
+    if pd.isna(times).any():
+        raise InputError(f"Some steps in '{name}' of {label} have no time. Remove them.")
+    if are_dates(dataset.variables[name]):
+        return Timing(rows, stamps_of(dataset, name, label, notes), None, [name], [])
+    key = "year" if "year" in name.lower() else "time"
+    return find_time(Table(pd.DataFrame({key: times}), label, ""))
 
 
 def narrowed(arrays: Arrays, select: dict[str, str], file: FileSeries) -> xr.Dataset:
@@ -62,28 +54,24 @@ def array_series(arrays: Arrays, reading: ReadOptions) -> FileSeries:
     with reraise_as_input_error(arrays.label, "NetCDF"):
         file = FileSeries(arrays.label, arrays.stem)
         dataset = narrowed(arrays, reading.select, file)
-        time, file.axis, order = time_axis(dataset, arrays.label, reading.time_column)
-        file.is_timed = file.axis.frequency.is_dated
-        dataset = dataset.isel(
-            {d: 0 for d, size in dataset.sizes.items() if size == 1 and d != time}
-        )
+        time = str(dataset[_time_name(dataset, file.label, reading.time_column)].dims[0])
+        dataset = dataset.isel({d: 0 for d, n in dataset.sizes.items() if n == 1 and d != time})
+        # Only now may a valid time lie along one dimension.
+        name = _time_name(dataset, file.label, reading.time_column)
+        timing = array_timing(dataset, name, file.label, file.notes)
+        order = file.set_time(timing)
         dataset = dataset.rename({n: str(n) for n in dataset.data_vars if not isinstance(n, str)})
         _choose_variables(dataset, time, reading, file)
         limits.require_table(len(order), len(file.names), arrays.label)
         columns = {name: _series(dataset, name, time, order, reading, file) for name in file.names}
     table = Table(
-        pd.DataFrame(columns, index=range(len(order))), arrays.label, "", notes=file.notes
+        pd.DataFrame(columns, index=range(len(timing.rows))), arrays.label, "", notes=file.notes
     )
     mask_codes(table, [])
     file.values = table.frame.to_numpy(float)
-    if (np.diff(order) < 0).any():
+    if not np.array_equal(order, np.arange(len(timing.rows))):
         file.values = file.values[order]
     return file
-
-
-def _are_dates(array: xr.DataArray) -> bool:
-    is_objects = array.dtype.kind == "O" and array.size > 0
-    return array.dtype.kind == "M" or (is_objects and hasattr(array.values.flat[0], "calendar"))
 
 
 def _time_name(dataset: xr.Dataset, label: str, typed: str | None) -> str:
@@ -91,9 +79,8 @@ def _time_name(dataset: xr.Dataset, label: str, typed: str | None) -> str:
     known = list(dict.fromkeys([*along, *map(str, dataset.dims)]))
     if typed and (name := find_name(typed, known)):
         return name
-    dated = [name for name in along if name in dataset.coords and _are_dates(dataset[name])]
-    if dated:
-        return max(dated, key=lambda name: (dataset[name].size > 1, name in dataset.dims))
+    if name := dated_coordinate(dataset):
+        return name
     for usual in ("time", "date", "t", "year", "step"):
         if name := find_name(usual, [n for n in known if n not in dataset.data_vars or len(n) > 1]):
             return name
@@ -104,19 +91,6 @@ def _time_name(dataset: xr.Dataset, label: str, typed: str | None) -> str:
         f"its dimensions are: {listed(dataset.dims) or 'none'}.",
         "time_column",
     )
-
-
-def _stamps(dataset: xr.Dataset, name: str, label: str) -> Stamps:
-    """Some models stamp a month's mean with the first moment of the next; its bounds tell."""
-    stamps = from_objects(dataset[name].to_numpy())
-    bounds = str(dataset[name].attrs.get("bounds") or dataset[name].encoding.get("bounds"))
-    is_given = bounds in dataset.variables and dataset[bounds].shape == (dataset[name].size, 2)
-    if is_given and _are_dates(dataset[bounds]):
-        edges = loaded(dataset[bounds], label)
-        start, end = (from_objects(edges[:, side]).seconds for side in (0, 1))
-        if np.array_equal(stamps.seconds, end) and (end - start >= DAY).all():
-            return Stamps(start, stamps.calendar)
-    return stamps
 
 
 def _choose_variables(
@@ -150,6 +124,8 @@ def _series(
     array, label = dataset[name], file.label
     if unit := str(array.attrs.get("units", "")).strip():
         file.units[name] = unit
+    if turn := full_turn(name, array.attrs):
+        file.directions[name] = turn
     if array.ndim == 1:
         return loaded(array, label, reading.missing_value)
     if reading.scratch is not None:
@@ -167,7 +143,7 @@ def _series(
             "select",
         )
     file.notes.append(
-        f"'{name}' in {label} is a field, and its area-weighted mean over "
-        f"{counted(areas.size, 'cell')} was used."
+        f"'{name}' in {label} is a field, and its area-weighted {'circular ' if turn else ''}mean "
+        f"over {counted(areas.size, 'cell')} was used."
     )
-    return area_mean(array, areas, time, label, reading.missing_value)
+    return area_mean(array, areas, time, label, reading.missing_value, turn)

@@ -5,13 +5,18 @@ from dataclasses import dataclass, field
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from hawk import limits
 from hawk.errors import InputError
-from hawk.prepare.frequency import UNDATED, Axis, counted_axis, dated_axis
+from hawk.prepare.directions import full_turn
+from hawk.prepare.frequency import UNDATED, Axis
+from hawk.prepare.intervals import initial_states_in_words, time_axis
 from hawk.prepare.names import find_name, folded, match_name
+from hawk.read.calendars import Stamps
 from hawk.read.table import Table
 from hawk.read.time_columns import Timing, find_time, is_row_numbers
+from hawk.read.units import Conversion
 from hawk.wording import listed
 
 if TYPE_CHECKING:
@@ -35,11 +40,29 @@ class FileSeries:
     dimensions: list[str] = field(default_factory=list)
     fields: dict[str, StoredField] = field(default_factory=dict)  # by name, if they were kept
 
+    directions: dict[str, float] = field(default_factory=dict)  # a full turn, by name
+    conversions: dict[str, Conversion] = field(default_factory=dict)  # that `fields` still need
+    runs: pd.Categorical | None = None  # of each row, if the step numbers start again
+    single_step: Stamps | None = None  # its date, if the axis takes other files to tell
+
+    def set_time(self, timing: Timing) -> np.ndarray:
+        """Take the axis from this timing. Gives the file's rows in the order of that axis."""
+        rows, self.is_timed = np.flatnonzero(timing.rows), bool(timing.columns)
+        if timing.stamps is not None and len(rows) == 1:
+            self.single_step = timing.stamps
+            return rows
+        self.axis, order = time_axis(timing, self.label)
+        self.runs = None if timing.runs is None else timing.runs[order]
+        if len(order) < len(rows):
+            self.notes.append(initial_states_in_words(len(rows) - len(order), self.label))
+        return rows[order]
+
     def rename(self, names: dict[str, str]) -> None:
         self.names = [names.get(name, name) for name in self.names]
         self.offered = [names.get(name, name) for name in self.offered]
         self.units = {names.get(name, name): unit for name, unit in self.units.items()}
         self.fields = {names.get(name, name): kept for name, kept in self.fields.items()}
+        self.directions = {names.get(name, name): turn for name, turn in self.directions.items()}
 
 
 @dataclass(frozen=True)
@@ -92,19 +115,15 @@ def table_series(table: Table, reading: ReadOptions) -> FileSeries:
     file.names = [name for name in file.offered if name in named or not reading.only_named]
     require_few_series(len(file.names), table.label)
 
-    rows = np.flatnonzero(timing.rows)
-    file.is_timed = bool(timing.columns)
-    if timing.stamps is not None:
-        file.axis, order = dated_axis(timing.stamps, table.label)
-    elif timing.counter is not None:
-        file.axis, order = counted_axis(timing.counter, table.label)
-    else:
-        file.axis, order = Axis(UNDATED, rows), rows
+    turns = {name: full_turn(name, {"units": table.units.get(name)}) for name in file.names}
+    file.directions = {name: turn for name, turn in turns.items() if turn}
+
+    rows = file.set_time(timing)
     file.values = frame[file.names].to_numpy(float)
-    if (np.diff(order) < 0).any():
+    if (np.diff(rows) < 0).any():
         file.notes.append(f"The rows of {table.label} were sorted by time.")
-    if not np.array_equal(rows[order], np.arange(len(frame))):
-        file.values = file.values[rows[order]]
+    if not np.array_equal(rows, np.arange(len(frame))):
+        file.values = file.values[rows]
     return file
 
 

@@ -1,12 +1,25 @@
 """The regular step of a series, and the number of each row's step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from hawk.errors import InputError
-from hawk.read.calendars import DAY, Stamps, month_start, usual_step, year_length
+from hawk.read.calendars import DAY, MONTH_NAMES, Stamps, month_start, usual_step, year_length
+
+
+@dataclass(frozen=True)
+class Members:
+    """Runs that share one axis: each starts `stride` steps after the one before."""
+
+    labels: tuple[str, ...]
+    stride: int
+    first: int  # the lowest step number within a run
+    origin: int = 0  # the step of the axis at which the first run starts
+
+    def place(self, runs: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        return self.origin + runs.astype(np.int64) * self.stride + steps - self.first
 
 
 @dataclass(frozen=True)
@@ -16,6 +29,9 @@ class Frequency:
     `fixed` steps last `size` seconds, and `months` steps `size` months; both start at `offset`.
     `in_year` and `in_month` steps last `size` seconds, and start again after `count` of them.
     `undated` steps are only counted.
+
+    The interval of a step is all of it, or its first `span` seconds or months, as for winter means.
+    Years, days and parts of days have the number of the calendar's own one that holds their middle.
     """
 
     kind: Literal["fixed", "months", "in_year", "in_month", "undated"]
@@ -23,6 +39,8 @@ class Frequency:
     offset: int = 0
     count: int = 1
     calendar: str = "standard"
+    span: int = 0
+    members: Members | None = None
 
     @property
     def is_dated(self) -> bool:
@@ -48,6 +66,19 @@ class Frequency:
         unit = next(unit for unit, length in units.items() if self.size % length == 0)
         return unit if self.size == units[unit] else f"{self.size // units[unit]}-{unit} step"
 
+    @property
+    def in_words(self) -> str:
+        """The name, with the interval where the name does not tell it: 'year, Nov to Mar'."""
+        if self.kind == "months" and (self.offset or self.span):
+            first = self.offset + (0 if 12 % self.size else 12 - self.size)  # winter, of seasons
+            ends = (first, first + (self.span or self.size) - 1)
+            months = dict.fromkeys(MONTH_NAMES[month % 12].title() for month in ends)
+            return f"{self.name}, {'' if self.size == 12 else 'such as '}{' to '.join(months)}"
+        if self.kind == "fixed" and (self.offset or self.span):
+            start, end = (edge(np.array([0])).text(0) for edge in (self.starts, self.ends))
+            return f"{self.name}, such as {start} to {end}"
+        return self.name
+
     def steps_of(self, stamps: Stamps) -> np.ndarray:
         """The step in which each moment lies."""
         if self.kind == "fixed":
@@ -70,13 +101,22 @@ class Frequency:
         months = rounds * (12 if self.kind == "in_year" else 1)
         return Stamps(month_start(months, self.calendar) + within * self.size, self.calendar)
 
+    def ends(self, steps: np.ndarray) -> Stamps:
+        if self.span:
+            return replace(self, offset=self.offset + self.span).starts(steps)
+        return self.starts(steps + 1)
+
     def centres(self, steps: np.ndarray) -> Stamps:
-        seconds = self.starts(steps).seconds + self.starts(steps + 1).seconds
-        return Stamps(seconds // 2, self.calendar)
+        return Stamps((self.starts(steps).seconds + self.ends(steps).seconds) // 2, self.calendar)
 
     def text(self, step: int) -> str:
+        if self.members:
+            run, within = divmod(step - self.members.origin, self.members.stride)
+            return f"step {within + self.members.first:,} of run {self.members.labels[run]}"
         if not self.is_dated:
             return f"step {step:,}"
+        if (self.kind, self.size) == ("months", 12):
+            return f"{step + 1970:04}"
         start = self.starts(np.array([step])).text(0)
         return start[: -6 if self.size % 12 == 0 else -3] if self.kind == "months" else start
 
@@ -88,6 +128,12 @@ UNDATED = Frequency("undated")
 class Axis:
     frequency: Frequency
     steps: np.ndarray  # int64, rising; a jump is a gap in time
+
+    @property
+    def member(self) -> np.ndarray:
+        """The run of each step, as a position among the frequency's members."""
+        members = self.frequency.members
+        return (self.steps - members.origin) // members.stride if members else 0 * self.steps
 
     @property
     def span(self) -> str:
@@ -108,7 +154,7 @@ def dated_axis(stamps: Stamps, label: str) -> tuple[Axis, np.ndarray]:
             return axis, order
     gaps = np.diff(stamps.seconds) / step
     row = int(np.abs(gaps - np.maximum(np.rint(gaps), 1)).argmax())
-    size = Frequency("fixed", _tidy(step)).name
+    size = Frequency("fixed", tidy_step(step)).name
     raise InputError(
         f"The times in {label} are not regular: most are one {size} apart, but "
         f"{stamps.text(row)} is followed by {stamps.text(row + 1)}. Remove duplicate times, "
@@ -193,7 +239,7 @@ def _by_parts_of_year(stamps: Stamps, step: float) -> Axis | None:
 
 def _by_clock(stamps: Stamps, step: float) -> Axis | None:
     """Any fixed step, with stamps that may be a little early or late."""
-    size, first = _tidy(step), int(stamps.seconds[0])
+    size, first = tidy_step(step), int(stamps.seconds[0])
     position = (stamps.seconds - first) / size
     if np.abs(position - np.rint(position)).max() > 0.35:
         return None
@@ -204,6 +250,6 @@ def _by_clock(stamps: Stamps, step: float) -> Axis | None:
     return Axis(frequency, start + np.rint(position).astype(np.int64))
 
 
-def _tidy(step: float) -> int:
+def tidy_step(step: float) -> int:
     unit = next((u for u in (DAY, 3600, 60) if abs(step / u - max(1, round(step / u))) < 0.1), 1)
     return round(step / unit) * unit

@@ -1,17 +1,17 @@
 """Several files as one dataset: one for each variable, for each period, or both."""
 
 from collections import defaultdict
-from itertools import combinations
 
 import numpy as np
 
 from hawk import limits
 from hawk.errors import InputError
-from hawk.prepare.align import at_steps, is_finer, resample
+from hawk.prepare.align import Resampling, at_steps
 from hawk.prepare.file_series import FileSeries, require_few_series
 from hawk.prepare.frequency import Axis, Frequency
 from hawk.prepare.names import respelled
-from hawk.read.units import require_same_units
+from hawk.prepare.runs import separate_runs
+from hawk.read.units import Conversion, Measured, conversion
 from hawk.wording import counted, listed
 
 
@@ -21,17 +21,12 @@ def settle_names(files: list[FileSeries]) -> None:
     for file in files:
         file.rename(respelled(file.names, known))
     clashes: dict[int, set[str]] = defaultdict(set)
-    for (i, one), (j, other) in combinations(enumerate(files), 2):
-        if (
-            one.is_timed
-            and other.is_timed
-            and one.stem != other.stem
-            and _mostly_overlap(one, other)
-        ):
-            for name in set(one.names) & set(other.names):
-                if not np.array_equal(_column(one, name), _column(other, name), equal_nan=True):
-                    clashes[i].add(name)
-                    clashes[j].add(name)
+    for i, j in _mostly_overlapping(files):
+        one, other = files[i], files[j]
+        for name in set(one.names) & set(other.names) if one.stem != other.stem else ():
+            if not np.array_equal(_column(one, name), _column(other, name), equal_nan=True):
+                clashes[i].add(name)
+                clashes[j].add(name)
     for position, names in clashes.items():
         file = files[position]
         renamed = {name: f"{file.stem}_{name}" for name in file.names if name in names}
@@ -42,23 +37,39 @@ def settle_names(files: list[FileSeries]) -> None:
         )
 
 
+def convert_units(files: list[FileSeries]) -> None:
+    """Give each variable the units of the first file that states any."""
+    known: dict[str, Measured] = {}
+    for file in files:
+        for column, name in enumerate(file.names):
+            if name not in file.units:
+                continue
+            own = Measured(file.units[name], file.label, file.values[:, column])
+            convert = conversion(name, own, known.setdefault(name, own), file.notes)
+            file.units[name] = known[name].unit
+            if convert != Conversion():
+                if not file.conversions:  # the values may be the caller's own
+                    file.values = file.values.copy()
+                file.values[:, column], file.conversions[name] = convert(own.values), convert
+                if name in file.directions:
+                    file.directions[name] *= convert.scale
+
+
 def join(files: list[FileSeries], frequency: Frequency) -> FileSeries:
-    """One file on the span that all variables share."""
+    """All the files as one, on the span that all variables share."""
     files = [file for file in files if file.names]
     names = list(dict.fromkeys(name for file in files for name in file.names))
-    whole = FileSeries(listed((file.label for file in files), most=4), "", names)
+    whole = FileSeries(_label(files), "", names)
     require_few_series(len(names), whole.label)
-    whole.units = _units(files)
+    whole.units = {n: file.units[n] for file in files for n in file.names if n in file.units}
     whole.is_timed = all(file.is_timed for file in files)
-    if not frequency.is_dated and not (whole.is_timed and _steps_tell(files)):
-        _number_rows(files, whole)
-    for file in files:
-        if is_finer(file.axis.frequency, frequency):
-            whole.notes.append(
-                f"{file.label} has a value for each {file.axis.frequency.name}, and was averaged "
-                f"to the coarsest frequency, one for each {frequency.name}."
-            )
+    if not frequency.is_dated:
+        if any(file.runs is not None for file in files) or (whole.is_timed and _restart(files)):
+            frequency = separate_runs(files, whole.notes)
+        elif not whole.is_timed:
+            _number_rows(files, whole)
     parts = _at_frequency(files, frequency)
+    whole.notes += [note for part in parts for note in part.notes]
     for part in parts:
         _trim(part)
     steps = _common_steps(parts, whole)
@@ -75,7 +86,15 @@ def on_axis(files: list[FileSeries], axis: Axis) -> np.ndarray:
 def _at_frequency(files: list[FileSeries], frequency: Frequency) -> list[FileSeries]:
     parts = [_merged(group) for group in _by_period(files)]
     for part in parts:
-        part.axis, part.values = resample(part.axis, part.values, frequency, part.label)
+        resampling = Resampling.of(part.axis, frequency, part.label)
+        turns = np.array([part.directions.get(name, 0) for name in part.names], float)
+        part.notes = resampling.notes(part.label, [n for n in part.names if n in part.directions])
+        part.axis, part.values = resampling.axis, resampling.mean(part.values, turns)
+        if not len(part.values):
+            raise InputError(
+                f"{part.label} has no value within any {frequency.in_words} of the other files. "
+                "Give every variable for the same times."
+            )
     return parts
 
 
@@ -83,29 +102,24 @@ def _column(file: FileSeries, name: str) -> np.ndarray:
     return file.values[:, file.names.index(name)]
 
 
-def _mostly_overlap(one: FileSeries, other: FileSeries) -> bool:
-    if not (one.axis.frequency.is_dated and other.axis.frequency.is_dated):
-        return False
-    ends = [p.axis.frequency.centres(p.axis.steps[[0, -1]]).seconds for p in (one, other)]
-    shared = min(end for _, end in ends) - max(start for start, _ in ends)
-    return bool(2 * shared > min(end - start for start, end in ends))
+def _label(files: list[FileSeries]) -> str:
+    return listed(dict.fromkeys(file.label for file in files), most=4)
 
 
-def _units(files: list[FileSeries]) -> dict[str, str]:
-    units: dict[str, str] = {}
-    for file in files:
-        own = {name: file.units[name] for name in file.names if name in file.units}
-        require_same_units(own, file.label, units, "another file")
-        units |= own
-    return units
+def _mostly_overlapping(files: list[FileSeries]) -> list[list[int]]:
+    """The positions of each two files that have dates, and mostly the same ones."""
+    axes = {at: file.axis for at, file in enumerate(files) if file.axis.frequency.is_dated}
+    axes = {at: axis for at, axis in axes.items() if len(axis.steps) > 1}
+    ends = [axis.frequency.centres(axis.steps[[0, -1]]).seconds for axis in axes.values()]
+    start, end = np.reshape(ends, (-1, 2)).T
+    shared = np.minimum.outer(end, end) - np.maximum.outer(start, start)
+    is_mostly = 2 * shared > np.minimum.outer(end - start, end - start)
+    return np.array([*axes], int)[np.argwhere(np.triu(is_mostly, 1))].tolist()
 
 
-def _steps_tell(files: list[FileSeries]) -> bool:
-    """Whether step numbers place the files, rather than start again in each."""
-    return not any(
-        set(one.names) == set(other.names) and one.axis.steps[0] == other.axis.steps[0]
-        for one, other in combinations(files, 2)
-    )
+def _restart(files: list[FileSeries]) -> bool:
+    """Whether step numbers start again in each file, rather than place the files."""
+    return len({(frozenset(file.names), file.axis.steps[0]) for file in files}) < len(files)
 
 
 def _number_rows(files: list[FileSeries], whole: FileSeries) -> None:
@@ -135,10 +149,11 @@ def _by_period(files: list[FileSeries]) -> list[list[FileSeries]]:
 
 def _merged(group: list[FileSeries]) -> FileSeries:
     steps = _union([file.axis.steps for file in group])
-    label, names = listed((file.label for file in group), most=4), group[0].names
+    label, names = _label(group), group[0].names
     limits.require_table(len(steps), len(names), label)
     axis = Axis(group[0].axis.frequency, steps)
-    return FileSeries(label, "", names, _on_steps(group, names, steps), axis)
+    directions = {name: turn for file in group for name, turn in file.directions.items()}
+    return FileSeries(label, "", names, _on_steps(group, names, steps), axis, directions=directions)
 
 
 def _union(steps: list[np.ndarray]) -> np.ndarray:

@@ -1,16 +1,21 @@
 """When samples were taken. Unlike the steps of a series, their times may repeat or be uneven."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from hawk.errors import InputError
-from hawk.prepare.fields import time_axis
+from hawk.prepare.fields import array_timing
 from hawk.prepare.frequency import UNDATED, Frequency
-from hawk.read.calendars import DAY, from_objects
+from hawk.prepare.intervals import time_axis
+from hawk.prepare.runs import members_for
+from hawk.read.arrays import BOUNDS
+from hawk.read.calendars import DAY, Stamps, from_objects
 from hawk.read.coordinates import is_dated
+from hawk.read.table import Table
+from hawk.read.time_columns import Timing, find_time
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Times:
     steps: np.ndarray  # of each row, in the order of the file
     frequency: Frequency = UNDATED
     fault: InputError | None = None  # why a lag cannot be counted in these steps
+    is_timed: bool = False  # by regular dates or step numbers, rather than by position
 
     def counted_like(self, other: Times) -> np.ndarray | None:
         """These rows in the steps of `other`, if both have dates in one calendar."""
@@ -28,22 +34,53 @@ class Times:
 
 
 def times_along(dataset: xr.Dataset, dimension: str, label: str) -> Times:
-    if dimension not in dataset.indexes:
-        return Times(np.arange(dataset.sizes[dimension]))
-    times = dataset[dimension].to_numpy()
-    if pd.isna(times).any():
-        fault = InputError(f"Some samples of {label} have no time. Remove them.")
-        return Times(np.arange(len(times)), fault=fault)
-    distinct, ranks = np.unique(times, return_inverse=True)
+    """Counted on the axis that a series with these times would have."""
+    positions = np.arange(dataset.sizes[dimension])
     try:
-        axis = time_axis(xr.Dataset(coords={dimension: distinct}), label, dimension)[1]
+        timing = _timing(dataset, dimension, label)
     except InputError as fault:
-        if not is_dated(dataset, dimension):
+        return Times(positions, fault=fault)
+    if timing.runs is not None:
+        axis, order = time_axis(timing, label)
+        members = members_for(list(timing.runs.categories), axis.steps)
+        steps = members.place(timing.runs.codes[order], axis.steps)[np.argsort(order)]
+        return Times(steps, replace(UNDATED, members=members), is_timed=True)
+    times = timing.counter if timing.stamps is None else timing.stamps.seconds
+    if times is None:
+        return Times(positions)
+    _, firsts, ranks = np.unique(times, return_index=True, return_inverse=True)
+    stamps = timing.stamps and timing.stamps[firsts]
+    try:
+        axis, order = time_axis(replace(timing, stamps=stamps, counter=times[firsts]), label)
+    except InputError as fault:
+        if timing.stamps is None:
             return Times(ranks, fault=fault)
-        stamps = from_objects(times)
-        days = Frequency("fixed", DAY, calendar=stamps.calendar)
-        return Times(days.steps_of(stamps), days, fault)
+        days = Frequency("fixed", DAY, calendar=timing.stamps.calendar)
+        return Times(days.steps_of(timing.stamps.centres), days, fault)
     repeats = InputError(
         f"{label} has duplicate times, so a lag cannot be counted. Keep one row for each time."
     )
-    return Times(axis.steps[ranks], axis.frequency, repeats if len(distinct) < len(times) else None)
+    steps = np.zeros(len(firsts), np.int64)
+    steps[order] = axis.steps
+    return Times(steps[ranks], axis.frequency, repeats if len(firsts) < len(times) else None, True)
+
+
+def sample_stamps(dataset: xr.Dataset, dimension: str) -> Stamps:
+    stamps = from_objects(dataset[dimension].to_numpy())
+    if BOUNDS[0] not in dataset.coords:
+        return stamps
+    return replace(stamps, bounds=np.column_stack([dataset[edge] for edge in BOUNDS]))
+
+
+def _timing(dataset: xr.Dataset, dimension: str, label: str) -> Timing:
+    if dimension not in dataset.indexes:  # a table's step numbers, and the labels of its runs
+        columns = {
+            str(name): own.to_numpy()
+            for name, own in dataset.coords.variables.items()
+            if own.dims == (dimension,)
+        }
+        return find_time(Table(pd.DataFrame(columns, range(dataset.sizes[dimension])), label, ""))
+    timing = array_timing(dataset, dimension, label, [])
+    if is_dated(dataset, dimension):
+        timing.stamps = sample_stamps(dataset, dimension)
+    return timing

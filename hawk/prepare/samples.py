@@ -11,15 +11,14 @@ import xarray as xr
 from hawk import limits
 from hawk.errors import InputError
 from hawk.options.files import Source
-from hawk.prepare.combine import combined, units_of
+from hawk.prepare.combine import combined, in_units, measured, units_of
 from hawk.prepare.grids import grid_in_words, grid_of, same_cells
 from hawk.prepare.names import find_name, match_name
 from hawk.prepare.sample_times import Times, times_along
 from hawk.prepare.split import hold_out
-from hawk.read.arrays import as_dataset, in_memory
+from hawk.read.arrays import BOUNDS, as_dataset, in_memory
 from hawk.read.coordinates import is_time, sample_dimension, usual_dimension
 from hawk.read.sources import Arrays, open_source
-from hawk.read.units import require_same_units
 from hawk.wording import counted, listed
 
 
@@ -41,7 +40,8 @@ class Samples:
         return [
             str(name)
             for name, own in self.dataset.variables.items()
-            if name not in dims or (name == self.dimension and own.dtype.kind not in "iu")
+            if name not in BOUNDS
+            and (name not in dims or (name == self.dimension and own.dtype.kind not in "iu"))
         ]
 
     @property
@@ -66,10 +66,14 @@ class Samples:
         stated = units_of(self.dataset)
         return {name: stated[name] for name in names if name in stated}
 
-    def require_units(self, known: dict[str, str], other: str = "dataset_train") -> None:
-        spelled = {find_name(name, self.names): unit for name, unit in known.items()}
-        own = {name: unit for name, unit in spelled.items() if name}
-        require_same_units(self.units(own), self.option, own, other)
+    def in_units_of(self, other: Samples, names: Iterable[str]) -> Samples:
+        """With these variables in the units that the other samples have."""
+        known, notes = measured(other.dataset, other.option), [*self.notes]
+        spelled = {
+            find_name(name, self.names) or "": known[name] for name in names if name in known
+        }
+        dataset = in_units(self.dataset, self.option, spelled, notes)
+        return replace(self, dataset=dataset.assign_attrs(notes=notes))
 
     def along(self, names: Sequence[str]) -> Samples:
         """With the samples along the dimension that these variables share."""
@@ -140,7 +144,7 @@ def read_samples(
     """With `only_columns`, variables that have further dimensions are left out, and not loaded."""
     datasets, labels, size = [], [], 0
     for position, source in enumerate(sources):
-        with open_source(source, missing_value, position) as opened:
+        with open_source(source, missing_value, position, len(sources)) as opened:
             if isinstance(opened, Arrays):
                 datasets.append(in_memory(opened, missing_value, size, only_columns))
             else:

@@ -108,14 +108,17 @@ def _describe_time(train: FileSeries, test: FileSeries) -> None:
     frequency, has_test = train.axis.frequency, len(test.values) > 0
     if frequency.is_dated:
         tested = f", and testing {test.axis.span}" if has_test else ""
-        train.notes.append(
-            f"A lag is one {frequency.name}. Training covers {train.axis.span}{tested}."
-        )
+        step = frequency.in_words if frequency.span else frequency.name
+        train.notes.append(f"A lag is one {step}. Training covers {train.axis.span}{tested}.")
     else:
-        continued = ", and the test rows as continuing the training rows" if has_test else ""
+        continued = ", and the test rows as continuing the training rows"
+        continued = continued if has_test and not frequency.members else ""
         how = "the steps that they are numbered as" if train.is_timed else "consecutive steps"
         train.notes.append(f"With no dates, the rows are taken as {how}{continued}.")
-    absent = sum(int((np.diff(file.axis.steps) - 1).sum()) for file in (train, test))
+    absent = sum(
+        int((np.diff(axis.steps) - 1)[np.diff(axis.member) == 0].sum())
+        for axis in (train.axis, test.axis)
+    )
     if absent:
         train.notes.append(
             f"No row exists for {counted(absent, 'time step')}; no lag reaches across them."

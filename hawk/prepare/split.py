@@ -11,7 +11,7 @@ from hawk.prepare.frequency import Axis
 from hawk.wording import counted, listed
 
 LEAST_ROWS = 20
-_LONGEST_GAP = 2 * limits.LAG + 1  # no lag reaches across it, so a longer one may be cut to it
+LONGEST_GAP = 2 * limits.LAG + 1  # no lag reaches across it, so a longer one may be cut to it
 VALIDATION_FRACTION = 0.2
 
 
@@ -49,7 +49,7 @@ def hold_out(
 
 def regular_grid(axis: Axis, months: Sequence[int], columns: int) -> Grid:
     steps = axis.steps
-    rows = np.cumsum(np.minimum(np.diff(steps, prepend=steps[:1]), _LONGEST_GAP + 1))
+    rows = np.cumsum(np.minimum(np.diff(steps, prepend=steps[:1]), LONGEST_GAP + 1))
     size = int(rows[-1]) + 1 if len(rows) else 0
     remedy = f"A step is one {axis.frequency.name}; average the rows to a longer one."
     limits.require_at_most(size, limits.ROWS, "time steps, with the missing ones", remedy)
@@ -80,6 +80,12 @@ def _in_months(axis: Axis, months: Sequence[int]) -> np.ndarray:
             "Leave out months, or give data with a date column.",
             "months",
         )
-    covered = np.arange(frequency.size if frequency.kind == "months" else 1)
-    own = (frequency.starts(axis.steps).months[:, None] + covered) % 12 + 1
+    covered = np.arange(frequency.span or frequency.size if frequency.kind == "months" else 1)
+    # A day may start on the evening before its date.
+    dates = (
+        frequency.centres
+        if frequency.kind == "fixed" and frequency.offset < 0
+        else frequency.starts
+    )
+    own = (dates(axis.steps).months[:, None] + covered) % 12 + 1
     return np.isin(own, months).max(axis=1)

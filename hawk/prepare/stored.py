@@ -33,8 +33,9 @@ class _Block:
 class StoredField:
     scratch: IO[bytes]
     grid: xr.DataArray  # the number of each cell, with its coordinates
-    order: np.ndarray  # sorts the rows by time
-    varies: np.ndarray = field(init=False)  # by cell
+    order: np.ndarray  # the rows that are used, in the order of time
+    extremes: np.ndarray = field(init=False)  # the least and the greatest value of each cell
+    _steps: int = 0
     _blocks: list[_Block] = field(default_factory=list)
 
     def fill(
@@ -47,7 +48,8 @@ class StoredField:
             f"bytes in {label}, unpacked, for half of the free temporary space",
             "Cut out the region and period that you need.",
         )
-        steps, leading = len(self.order), self.grid.dims[0]
+        steps, leading = array.sizes[time], self.grid.dims[0]
+        self._steps = steps
         length, breadth = len(self.grid), self.grid.size // len(self.grid)
         stored = array.encoding.get("preferred_chunks", {})
         if stored or array.dims[0] == time:  # without chunks, whole maps lie side by side
@@ -73,13 +75,13 @@ class StoredField:
                 sums[rows] += values.sum(axis=1, dtype=float, where=present)
                 counts[rows] += np.count_nonzero(present, axis=1)
         self.scratch.flush()
-        self.varies = low < high
+        self.extremes = np.array([low, high])
         return sums / np.where(counts, counts, np.nan)
 
     def read(self, cells: np.ndarray) -> np.ndarray:
         """Steps × these cells, in the order of time."""
         dtype = np.result_type(np.float32, *{block.dtype for block in self._blocks})
-        values = np.full((len(self.order), len(cells)), np.nan, dtype)
+        values = np.full((self._steps, len(cells)), np.nan, dtype)
         for block in self._blocks:
             inside = (block.cells.start <= cells) & (cells < block.cells.stop)
             if inside.any():
@@ -88,7 +90,7 @@ class StoredField:
                 mapped = np.memmap(self.scratch, block.dtype, "r", block.offset, tuple(shape))
                 columns = slice(None) if inside.all() else inside
                 values[block.rows, columns] = mapped.take(cells[inside] - block.cells.start, axis=1)
-        return values[self.order] if (np.diff(self.order) < 0).any() else values
+        return values if np.array_equal(self.order, np.arange(self._steps)) else values[self.order]
 
 
 def _block_shape(rows: int, lines: int, length: int, breadth: int) -> tuple[int, int]:

@@ -13,23 +13,29 @@ import xarray as xr
 
 from hawk import limits
 from hawk.errors import InputError
+from hawk.read.cf_time import are_dates, bounds_name, dated_coordinate, stamps_of
 from hawk.read.codes import codes_between, mask_coded_cells
 from hawk.read.content import reraise_as_input_error
+from hawk.read.coordinates import sample_dimension
 from hawk.read.netcdf import helpers, loaded_with_range, require_loadable
 from hawk.read.sources import Arrays
 from hawk.read.table import Table, is_unnamed
 from hawk.read.time_columns import Timing, find_time, is_row_numbers
 from hawk.wording import counted, listed
 
+BOUNDS = ("(start of interval)", "(end of interval)")  # coordinates, in the seconds of Stamps
+
 
 def in_memory(
     arrays: Arrays, missing_value: float | None, held: int, only_columns: bool
 ) -> xr.Dataset:
     """Everything but the helper variables. `held` is the size of what was loaded before."""
-    dataset, label = arrays.dataset.drop_vars(helpers(arrays.dataset)), arrays.label
-    notes: list[str] = []
+    label, notes = arrays.label, list[str]()
+    with reraise_as_input_error(label, "NetCDF"):
+        dataset = _by_date(arrays.dataset, label, notes).drop_vars(helpers(arrays.dataset))
     if only_columns:
-        dataset = _columns(dataset.squeeze(), label, notes)
+        single = [d for d, n in dataset.sizes.items() if n == 1 and d != _dimension(dataset)]
+        dataset = _columns(dataset.squeeze(single), label, notes)
     require_loadable(held + dataset.nbytes, label)
     with reraise_as_input_error(label, "NetCDF"):
         variables = {
@@ -58,6 +64,41 @@ def as_dataset(table: Table) -> xr.Dataset:
     variables = {name: (dimension, own, units.get(name)) for name, own in columns.items()}
     dataset = xr.Dataset(variables, attrs={"notes": table.notes})
     return dataset.set_coords(timing.columns if timing else [])
+
+
+def _dimension(dataset: xr.Dataset) -> str:
+    """That of the samples. One of a single step counts only where there is no longer one."""
+    longer = [dimension for dimension, size in dataset.sizes.items() if size > 1]
+    has_columns = any(sum(d in longer for d in own.dims) == 1 for own in dataset.data_vars.values())
+    return sample_dimension(dataset.squeeze() if has_columns else dataset)
+
+
+def _by_date(dataset: xr.Dataset, label: str, notes: list[str]) -> xr.Dataset:
+    """With the dates that a series would have as the samples' index, and their bounds beside it."""
+    along = sample_dimension(dataset)
+    for name, own in list(dataset.coords.variables.items()):
+        if (
+            own.ndim == 2
+            and along in own.dims
+            and own.size == dataset.sizes[along]
+            and are_dates(own)
+        ):
+            dataset = dataset.assign_coords({name: (along, own.to_numpy().ravel(), own.attrs)})
+    if (dated := dated_coordinate(dataset)) is None:
+        return dataset
+    variable = dataset.variables[dated]
+    times, along = variable.to_numpy(), str(variable.dims[0])
+    is_sampled = along == sample_dimension(dataset) or dated == along
+    if not (is_sampled and times.size) or pd.isna(times).any():
+        return dataset
+    stamps, coordinates = stamps_of(dataset, dated, label, notes), {}
+    if stamps.bounds is not None:
+        coordinates = {
+            name: (along, edge) for name, edge in zip(BOUNDS, stamps.bounds.T, strict=True)
+        }
+    # Bounds that are coordinates would pass for a grid, which no other file has.
+    dataset = dataset.drop_vars({bounds_name(variable)} & set(dataset.coords))
+    return dataset.assign_coords(coordinates | {along: (along, times)})
 
 
 def _columns(dataset: xr.Dataset, label: str, notes: list[str]) -> xr.Dataset:
@@ -117,7 +158,7 @@ def _timing(table: Table) -> Timing | None:
     if not timing.columns or not timing.rows.all() or len(timing.columns) == table.frame.shape[1]:
         return None
     if timing.counter is not None:
-        return timing if (np.diff(timing.counter) > 0).all() else None
+        return timing if timing.runs is not None or (np.diff(timing.counter) > 0).all() else None
     # Small numbers that repeat, in a column named year or time, are as often an age or a length.
     column = table.frame[timing.columns[0]]
     is_vague = not timing.columns[1:] and column.dtype.kind in "fiu" and column.max() < 100_000

@@ -56,9 +56,23 @@ def year_length(calendar: str) -> float:
 class Stamps:
     seconds: np.ndarray  # int64, since the start of 1970 in this calendar
     calendar: str = "standard"
+    bounds: np.ndarray | None = None  # the start and the end of each one's interval, in seconds
 
     def __getitem__(self, rows: Any) -> Stamps:
-        return Stamps(self.seconds[rows], self.calendar)
+        bounds = None if self.bounds is None else self.bounds[rows]
+        return Stamps(self.seconds[rows], self.calendar, bounds)
+
+    @property
+    def centres(self) -> Stamps:
+        return self if self.bounds is None else Stamps(self.bounds.sum(1) // 2, self.calendar)
+
+    @property
+    def are_initial_states(self) -> np.ndarray:
+        """Instants among means over intervals, as some models write one before their first step."""
+        if self.bounds is None or not np.ptp(self.bounds[:, 0]):  # sums since one start
+            return np.zeros(len(self.seconds), bool)
+        is_instant = self.bounds[:, 0] == self.bounds[:, 1]
+        return is_instant & (is_instant.mean() < 0.5)
 
     @property
     def months(self) -> np.ndarray:

@@ -15,9 +15,11 @@ import xarray as xr
 
 from hawk import limits
 from hawk.errors import InputError
+from hawk.read.cf_time import dated_coordinate, with_dates
 from hawk.read.codes import FILL, extremes, is_code
 from hawk.read.containers import require_alone, require_whole
 from hawk.read.content import HDF5, reraise_as_input_error
+from hawk.read.coordinates import usual_dimension
 
 _SMALLER = "Cut out the region, period and variables that you need."
 _CMIP_FILL = 1e20  # often left undeclared by the tools that rewrite such files
@@ -75,6 +77,9 @@ def loaded_with_range(
     least, most = extremes(values)
     if least < low or most > high:
         missing = (values < low) | (values > high)
+    low, high = _unwritten(array)
+    if least <= high and most >= low:
+        missing = missing | ((values >= low) & (values <= high))
     if most > _CMIP_FILL / 2:
         missing = missing | is_code(values, _CMIP_FILL)
     if missing_value is not None:
@@ -104,57 +109,61 @@ def helpers(dataset: xr.Dataset) -> list[str]:
     ]
 
 
-def with_dates(dataset: xr.Dataset, label: str) -> xr.Dataset:
-    """Decode the time axes and their bounds, in any calendar. Other variables stay numbers."""
-    for name, variable in list(dataset.variables.items()):
-        units = str(variable.attrs.get("units"))
-        is_axis = name in dataset.coords or str(name).lower() in ("time", "valid_time")
-        if not (is_axis and variable.ndim == 1 and " since " in units):
-            continue
-        calendar = str(variable.attrs.get("calendar", "standard")).lower()
-        for part in {name, variable.attrs.get("bounds")} & set(dataset.variables):
-            numbers = dataset.variables[part]
-            try:
-                dates = _dates(numbers, units, {"360": "360_day"}.get(calendar, calendar))
-            except ValueError, OverflowError, TypeError:
-                if part != name:
-                    continue
-                raise InputError(
-                    f"The times in '{name}' of {label} cannot be read with the units "
-                    f"{units[:60]!r} and the calendar {calendar[:30]!r}. Give every step a time "
-                    "in CF units, such as 'days since 1950-01-01'."
-                ) from None
-            attributes = {k: v for k, v in numbers.attrs.items() if k not in ("units", "calendar")}
-            dataset = dataset.assign({part: (numbers.dims, dates, attributes)})
-        dataset = dataset.set_coords(name)
-    return dataset
-
-
-def _dates(numbers: xr.Variable, units: str, calendar: str) -> np.ndarray:
-    values = numbers.to_numpy()
-    if not np.isfinite(values).all():
-        raise ValueError
-    unit, origin = units.split(" since ", 1)
-    months = {"month": 1, "year": 12}.get(unit.strip().lower().removesuffix("s"))
-    if months:  # whole months have no fixed length, but 30 days in the 360-day calendar
-        values, units, calendar = values * 30.0 * months, f"days since {origin}", "360_day"
-    encoded = xr.Variable(numbers.dims, values, {"units": units, "calendar": calendar})
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return xr.coders.CFDatetimeCoder().decode(encoded).to_numpy()
+def with_time_dimension(dataset: xr.Dataset, label: str) -> xr.Dataset:
+    """A file of an archive may give its one time as a scalar coordinate (CF 5.7)."""
+    name = dated_coordinate(dataset, ndim=0)
+    if name is None or dated_coordinate(dataset) or usual_dimension(dataset, dataset.dims):
+        return dataset
+    require_loadable(dataset.nbytes, label)
+    static = {own: dataset.variables[own] for own in helpers(dataset)}
+    with reraise_as_input_error(label, "NetCDF"):
+        return dataset.drop_vars(static).expand_dims(name).assign(static)
 
 
 def _valid_range(array: xr.DataArray) -> tuple[float, float]:
-    stored = np.dtype(array.encoding.get("dtype", array.dtype))
-    if {"scale_factor", "add_offset"} & set(array.encoding) or "dtype" not in array.encoding:
-        return -FILL, FILL  # files disagree on whether a range is packed too
-    low, high = -FILL, FILL
-    if stored.kind == "i" and stored.itemsize > 1:
-        low = float(netCDF4.default_fillvals[stored.str[1:]]) + 1  # what was never written
-    with suppress(TypeError, ValueError):
-        stated = [array.attrs.get("valid_min", low), array.attrs.get("valid_max", high)]
-        low, high = map(float, array.attrs.get("valid_range", stated))
+    """In unpacked values. Its ends are stated as packed ones (CF 8.1), but not in every file."""
+    encoding, stated = array.encoding, array.attrs
+    if "dtype" not in encoding:
+        return -FILL, FILL
+    try:
+        ends = stated.get("valid_range", [stated.get(f"valid_{end}") for end in ("min", "max")])
+        is_whole = all(np.asarray(end).dtype.kind in "iu" for end in ends if end is not None)
+        low, high = (
+            float(far if end is None else end)
+            for end, far in zip(ends, (-np.inf, np.inf), strict=True)
+        )
+    except TypeError, ValueError:
+        return -FILL, FILL
+    stored = np.dtype(encoding["dtype"])
+    if str(encoding.get("_Unsigned")).lower() == "true" and high < 0:
+        high += 256**stored.itemsize
+    if _is_packed(array):
+        margin = 0 if stored.kind == "f" else 0.5  # for the rounding of unpacked values
+        least, most = sorted(_unpacked(array, end) for end in (low - margin, high + margin))
+        # A range of another type than the packed one could be either, so both are allowed.
+        low, high = (least, most) if is_whole else (min(low, least), max(high, most))
+    return max(low, -FILL), min(high, FILL)
+
+
+def _unwritten(array: xr.DataArray) -> tuple[float, float]:
+    """The values of the library's default fill, which whole numbers have where none was written."""
+    stored = np.dtype(array.encoding.get("dtype", float))
+    is_replaced = _is_packed(array) and array.encoding.get("_FillValue") is not None
+    if stored.kind not in "iu" or stored.itemsize == 1 or is_replaced:
+        return np.inf, np.inf
+    fill = float(netCDF4.default_fillvals[stored.str[1:]])
+    below = 1.5 if stored.kind == "i" and not _is_packed(array) else 0.5  # the type's least too
+    low, high = sorted(_unpacked(array, end) for end in (fill - below, fill + 0.5))
     return low, high
+
+
+def _is_packed(array: xr.DataArray) -> bool:
+    return "scale_factor" in array.encoding or "add_offset" in array.encoding
+
+
+def _unpacked(array: xr.DataArray, packed: float) -> float:
+    scale, offset = array.encoding.get("scale_factor", 1), array.encoding.get("add_offset", 0)
+    return packed * float(np.ravel(scale)[0]) + float(np.ravel(offset)[0])
 
 
 def _check_sizes(raw: netCDF4.Dataset, label: str) -> None:
@@ -167,7 +176,7 @@ def _check_sizes(raw: netCDF4.Dataset, label: str) -> None:
     for name, variable in raw.variables.items():
         count, item = math.prod(variable.shape), np.dtype(variable.dtype).itemsize
         if variable.dtype is str or "since" in str(getattr(variable, "units", "")):
-            coordinates += count * 64 * (variable.dtype is str or variable.ndim == 1)
+            coordinates += count * 64 * (variable.dtype is str or variable.ndim <= 2)
         elif name in raw.dimensions or (_HELPER_NAME.fullmatch(name) and variable.ndim < 3):
             coordinates += count * 8
         if isinstance(chunk := variable.chunking(), list):

@@ -29,9 +29,9 @@ class Arrays:
 
 @contextmanager
 def open_source(
-    source: Source, missing_value: float | None = None, position: int = 0
+    source: Source, missing_value: float | None = None, position: int = 0, count: int = 1
 ) -> Iterator[Table | Arrays]:
-    """One source. Its position among several tells data in memory apart."""
+    """One source. Its position among `count` of them tells data in memory apart."""
     missing = [] if missing_value is None else [missing_value]
     if not isinstance(source, File):
         kind, stem = type(source).__name__, f"series_{position + 1}"
@@ -39,11 +39,14 @@ def open_source(
         if isinstance(source, pd.DataFrame | pd.Series):
             yield read_frame(source, label, stem, missing)
             return
-        from hawk.read.netcdf import with_dates
+        from hawk.read.cf_time import require_bounds, with_dates
 
         if not hasattr(source, "data_vars"):
             source = source.to_dataset(name=stem if source.name is None else source.name)
-        yield Arrays(with_dates(source, label), label, stem)
+        dataset = with_dates(source, label)
+        if count > 1:  # alone, a shift by one step changes no link
+            require_bounds(dataset, label)
+        yield _arrays(dataset, label, stem, count)
         return
     start = content.first_bytes(source)
     data = None if start.startswith(content.NETCDF) else content.unpacked(source)
@@ -52,7 +55,7 @@ def open_source(
         from hawk.read.netcdf import open_netcdf
 
         with open_netcdf(data or source.path, source.label) as dataset:
-            yield Arrays(dataset, source.label, source.stem)
+            yield _arrays(dataset, source.label, source.stem, count)
         return
     if data.startswith(content.ZIP):
         table = read_workbook(data, source.label, source.stem, missing)
@@ -62,3 +65,9 @@ def open_source(
         )
     del data
     yield table
+
+
+def _arrays(dataset: xr.Dataset, label: str, stem: str, count: int) -> Arrays:
+    from hawk.read.netcdf import with_time_dimension
+
+    return Arrays(with_time_dimension(dataset, label) if count > 1 else dataset, label, stem)

@@ -20,6 +20,7 @@ _TIME_NAMES = {
     "date": r"dates?|datum|data|fecha|datetime|timestamp|yyyymm(dd)?(hh)?|yearmonth|messdatum",
     "time": r"time|times|t|(time)?steps?|zeit|tempo|validtime|timeutc",
 }
+_RUN_NAMES = r"(run|member|ens|ensemble(member)?|reali[sz]ation|sim(ulation)?|trial)(id|no|number)?"
 # The names of each calendar column, and the values that it can hold.
 _PARTS = {
     "year": (r"years?|yr|yy|yyyy|jahr|anno|annee|ano|jaar", -99_999, 99_999),
@@ -43,6 +44,7 @@ class Timing:
     counter: np.ndarray | None
     columns: list[str]  # where the time came from
     calendar_columns: list[str]
+    runs: pd.Categorical | None = None  # of each step number, if they start again
 
 
 def find_time(table: Table, named: str | None = None) -> Timing:
@@ -158,9 +160,14 @@ def _from_column(table: Table, name: str, parts: dict[str, str], is_named: bool)
         # "T" and "data" are measurements too, and then neither sorted nor whole and distinct.
         is_whole_and_distinct = bool((values % 1 == 0).all()) and column.is_unique
         is_plain = _bare(name) not in ("t", "data", "tempo") and kind is not None
-        if not (is_named or is_sorted or is_plain or (kind and is_whole_and_distinct)):
+        is_time = is_named or is_sorted or is_plain or (kind and is_whole_and_distinct)
+        stamps = from_numbers(values, kind or "time") if is_time else None
+        if stamps is None and (is_named or kind) and present.all() and not column.is_unique:
+            runs, labelled = _runs(table.frame, name)
+            if runs is not None:
+                return Timing(present, None, values, [name, *labelled], list(parts.values()), runs)
+        if not is_time:
             return None
-        stamps = from_numbers(values, kind or "time")
         if stamps is None:
             is_even = len(np.unique(np.round(np.diff(np.sort(values)), 6))) <= len(values) // 4 + 1
             if not (is_named or (kind and is_even and column.is_unique)):
@@ -177,6 +184,32 @@ def _from_column(table: Table, name: str, parts: dict[str, str], is_named: bool)
     if not (stamps.seconds % DAY).any() and len(pd.unique(stamps.seconds)) < len(column):
         _add_clock(timing, stamps, table.frame[rows], parts)
     return timing
+
+
+def _runs(frame: pd.DataFrame, step: str) -> tuple[pd.Categorical | None, list[str]]:
+    """The run of each row where step numbers repeat, and the column that labels it, if any."""
+    labelled = [
+        name
+        for name in frame
+        if re.fullmatch(_RUN_NAMES, _bare(name))
+        and not (frame[name].hasnans or frame.duplicated([name, step]).any())
+    ][:1]
+    values = frame[step].to_numpy(float)
+    if labelled:
+        codes, labels = pd.factorize(frame[labelled[0]].astype("str").str.removesuffix(".0"))
+        order = np.lexsort((values, codes))
+    else:
+        codes, order = np.cumsum(np.diff(values, prepend=values[0]) < 0), np.arange(len(values))
+        labels = pd.Index(range(1, codes[-1] + 2)).astype("str")
+    rises = np.diff(values[order])[np.diff(codes[order]) == 0]
+    # Measurements rise and fall too, but not by one and the same amount.
+    if (
+        not len(rises)
+        or rises.min() <= 0
+        or np.isclose(rises, rises.min()).sum() < 0.6 * len(values)
+    ):
+        return None, []
+    return pd.Categorical.from_codes(codes, labels), labelled
 
 
 def _add_clock(timing: Timing, days: Stamps, frame: pd.DataFrame, parts: dict[str, str]) -> None:

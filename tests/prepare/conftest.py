@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 from hawk.options.series import SeriesOptions
+from hawk.prepare.samples import read_samples
 from hawk.prepare.series import prepare_series
 
 
@@ -38,3 +40,40 @@ def noise():
         return pd.DataFrame(values, dates, ["rain", "target"])
 
     return make
+
+
+@pytest.fixture(params=["series", "samples"])
+def joined(request, prepare):
+    """The complete rows of some files and the notes on them, as each kind of process reads them."""
+
+    def run(*sources):
+        if request.param == "series":
+            data = prepare(*sources)
+            frame, notes = pd.DataFrame(data.train.values, columns=data.names), data.record.notes
+        else:
+            files = SeriesOptions.parse({"dataset_train": [*sources]}).dataset_train
+            data = read_samples(files, "dataset_train", None, only_columns=True)
+            frame = pd.DataFrame({name: data.column(name) for name in data.dataset.data_vars})
+            frame, notes = frame.iloc[np.argsort(data.times.steps)], data.notes
+        return frame.dropna().reset_index(drop=True), " ".join(notes)
+
+    return run
+
+
+@pytest.fixture
+def netcdf(tmp_path):
+    """Write series as they are given, with no library to tidy their times."""
+
+    def write(times, bounds=None, units="days since 2000-01-01", calendar="standard", **series):
+        time = {"units": units, "calendar": calendar}
+        variables = {
+            name: ("time", *own) if isinstance(own, tuple) else ("time", own)
+            for name, own in series.items()
+        }
+        if bounds is not None:
+            variables["edges"], time["bounds"] = (("time", "side"), np.transpose(bounds)), "edges"
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.nc"
+        xr.Dataset(variables, {"time": ("time", np.asarray(times, float), time)}).to_netcdf(path)
+        return path
+
+    return write

@@ -105,8 +105,8 @@ def test_days_of_two_calendars_are_matched_by_date(prepare, noise):
         prepare(field("360_day", "D"), rain)
 
 
-def test_other_units_in_the_test_data_are_refused(prepare):
+def test_units_of_another_quantity_in_the_test_data_are_refused(prepare):
     train, test = field().isel(time=slice(30)), field().isel(time=slice(30, None))
-    test["target"].attrs = {"units": "degC"}
+    test["target"].attrs = {"units": "hPa"}
     with pytest.raises(InputError, match="same units"):
         prepare(train, test=[test])

@@ -99,8 +99,8 @@ def _samples(
             "dataset_test",
         )
     if high and test:
+        test = test.in_units_of(high, [str(column_of(high, entry).name) for entry in file.high])
         known, new = (pd.concat([column_of(s, e) for e in file.high], axis=1) for s in (high, test))
-        test.require_units(high.units(known), high.option)
         refuse_copies(copied_rows(known, new))
     elif high:
         kept, held = high.split(options.test_fraction, options.seed)

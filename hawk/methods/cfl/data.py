@@ -9,6 +9,7 @@ from hawk.methods.cfl.rows import Sheet, pair_up, read_sheet
 from hawk.methods.cfl.sides import Side, build_side
 from hawk.options.cfl import CflOptions
 from hawk.prepare.overlap import copied_rows, unscored
+from hawk.prepare.runs import runs_in_words
 from hawk.prepare.split import hold_out, require_rows
 from hawk.wording import counted, listed
 
@@ -49,6 +50,8 @@ def prepare(options: CflOptions) -> Data:
     names = list(dict.fromkeys([*own.cause, *own.effect]))
     record = DataRecord(names, len(own) - len(held), len(test_rows), own.samples.units(names))
     record.notes = [note for sheet in sheets for note in sheet.samples.notes]
+    if options.lag and (members := own.samples.times.frequency.members):
+        record.notes.append(runs_in_words("dataset_train", len(members.labels)))
     detrend = options.anomalies == "auto" and own.samples.times.frequency.is_dated
     cause = build_side("cause", sheets, learning, detrend, record)
     effect = build_side("effect", sheets, learning, detrend, record)

@@ -57,7 +57,7 @@ def read_sheet(option: str, options: CflOptions, like: Sheet | None = None) -> S
         raise samples.times.fault
     steps = samples.times.steps
     if like:
-        samples.require_units(like.samples.units([*like.cause, *like.effect]))
+        samples = samples.in_units_of(like.samples, [*like.cause, *like.effect])
         if options.anomalies == "auto" and like.samples.times.frequency.is_dated:
             steps = _steps_like(like.samples, samples)
     return Sheet(samples, cause, effect, experimental, steps)

@@ -39,6 +39,7 @@ def given_study(options: CounterfactualOptions) -> Study:
     record = DataRecord(list(model), 0, 0, units, notes=["The model was given, and not fitted."])
     study = Study(model, graph, Question.read(options, graph), record)
     if options.dataset_test:
+        # Nothing is converted: a given model's units are only labels, in its author's own words.
         test = _read(options, "dataset_test")
         _add_test(study, test, np.arange(len(test)))
     return study
@@ -113,7 +114,7 @@ def _fitted(
     fit = Fit(parents, proxies, train, options, context)
     study = Study(fit.model, structure.graph, question, record, fit=fit)
     if len(test.samples):
-        _add_test(study, test.samples, test.positions)
+        _add_test(study, test.samples.in_units_of(samples, parents), test.positions)
         study.test |= calendar.test if calendar else {}
     return study
 
@@ -155,8 +156,6 @@ def _rows(samples: Samples, names: Sequence[str]) -> Rows:
 
 def _add_test(study: Study, test: Samples, positions: np.ndarray) -> None:
     model = {name: study.model[name] for name in study.record.variables}
-    if study.fit:  # a given model's units are only labels, in its author's own words
-        test.require_units(study.record.units)
     study.test = _encoded(model, test, study.warnings)
     study.test_rows, study.record.rows_test = positions, len(test)
     study.record.notes += [note for note in test.notes if note not in study.record.notes]

@@ -94,8 +94,7 @@ def load_task(options: ReplinOptions) -> Task:
     train = train[np.argsort(data.times.steps[train.number], kind="stable")]
     if options.dataset_test:
         held = read_samples(options.dataset_test, "dataset_test", options.missing_value)
-        held.require_units(record.units)
-        test = rows_of(held)
+        test = rows_of(held.in_units_of(data, variables))
         refuse_copies(copied_rows(train.features, test.features))
     else:
         train, test = train.split(options.test_fraction, options.seed, data.in_time)
