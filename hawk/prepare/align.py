@@ -34,7 +34,7 @@ def is_finer(own: Frequency, common: Frequency) -> bool:
 class Resampling:
     """Which rows of a file fall into each step of the common frequency."""
 
-    own: Frequency
+    own: Axis
     axis: Axis
     rows: np.ndarray | slice  # those that fall into any
     firsts: np.ndarray  # where each step starts among them
@@ -43,7 +43,7 @@ class Resampling:
     def of(cls, axis: Axis, frequency: Frequency, label: str) -> Resampling:
         own = axis.frequency
         if _count_alike(own, frequency):
-            return cls(own, Axis(frequency, axis.steps), slice(None), np.arange(len(axis.steps)))
+            return cls(axis, Axis(frequency, axis.steps), slice(None), np.arange(len(axis.steps)))
         centres, inside = own.centres(axis.steps), np.ones(len(axis.steps), bool)
         if frequency.kind == "fixed" and own.calendar != frequency.calendar:
             centres, inside = _by_date(centres, frequency.calendar, label)
@@ -52,11 +52,11 @@ class Resampling:
         if frequency.span and is_finer(own, frequency):
             inside &= centres.seconds < frequency.ends(steps).seconds
         steps, firsts = np.unique(steps[inside], return_index=True)
-        return cls(own, Axis(frequency, steps), slice(None) if inside.all() else inside, firsts)
+        return cls(axis, Axis(frequency, steps), slice(None) if inside.all() else inside, firsts)
 
     @property
     def averages(self) -> bool:
-        return is_finer(self.own, self.axis.frequency)
+        return is_finer(self.own.frequency, self.axis.frequency)
 
     def mean(self, values: np.ndarray, turns: np.ndarray | None = None) -> np.ndarray:
         """A mean needs more than half of its interval. Columns with a full turn are directions."""
@@ -70,17 +70,17 @@ class Resampling:
         return means
 
     def notes(self, label: str, directions: Sequence[str] = ()) -> list[str]:
-        own, common = self.own, self.axis.frequency
+        own, common = self.own.frequency, self.axis.frequency
         if self.averages:
-            circular = f" {listed(directions, most=5)} took the circular mean of directions."
+            circular = f" Directions took a circular mean: {listed(directions, most=5)}."
             return [
                 f"{label} has a value for each {own.name}, and was averaged to the coarsest "
-                f"frequency, one for each {common.in_words}.{circular if directions else ''}"
+                f"frequency, one for each {self.axis.step_in_words}.{circular if directions else ''}"
             ]
         if own.is_dated and replace(own, calendar=common.calendar) != common:
             return [
-                f"The steps of {label} ({own.in_words}) do not cover the same time as those of "
-                f"another file ({common.in_words}), and were paired by their middles."
+                f"The steps of {label} ({self.own.step_in_words}) cover other times than "
+                f"another file's ({self.axis.step_in_words}), and were paired by their middles."
             ]
         return []
 
@@ -91,7 +91,7 @@ class Resampling:
         sums = np.add.reduceat(np.where(present, values, 0), self.firsts, axis=0, dtype=kind)
         needed = np.zeros(len(self.firsts))
         if self.averages:
-            needed += self.own.per_year / frequency.per_year / 2
+            needed += self.own.frequency.per_year / frequency.per_year / 2
         if frequency.span:
             needed *= frequency.span / frequency.size
         elif frequency.kind == "in_year":  # its last step may be short

@@ -8,7 +8,7 @@ import xarray as xr
 from hawk.errors import InputError
 from hawk.prepare.intervals import initial_states_in_words
 from hawk.prepare.names import respelled
-from hawk.prepare.sample_pairs import line_up
+from hawk.prepare.sample_alignment import at_one_frequency, line_up, without_overlap
 from hawk.prepare.sample_times import sample_stamps
 from hawk.read.arrays import BOUNDS
 from hawk.read.cf_time import later
@@ -101,6 +101,8 @@ def _in_sequence(group: list[tuple[xr.Dataset, str]], notes: list[str]) -> xr.Da
                 f"The grids of {label} and {other_label} differ in {listed(unlike)}, so one cannot "
                 "continue the other. Regrid them to the same cells."
             )
+    datasets = at_one_frequency(datasets, [label for _, label in group], along, notes)
+    datasets = without_overlap(datasets, along)
     # Each file may tell the same kind of time in columns of its own.
     shared = set.intersection(*(set(dataset.coords) for dataset in datasets))
     if BOUNDS[0] not in shared:

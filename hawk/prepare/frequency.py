@@ -66,19 +66,6 @@ class Frequency:
         unit = next(unit for unit, length in units.items() if self.size % length == 0)
         return unit if self.size == units[unit] else f"{self.size // units[unit]}-{unit} step"
 
-    @property
-    def in_words(self) -> str:
-        """The name, with the interval where the name does not tell it: 'year, Nov to Mar'."""
-        if self.kind == "months" and (self.offset or self.span):
-            first = self.offset + (0 if 12 % self.size else 12 - self.size)  # winter, of seasons
-            ends = (first, first + (self.span or self.size) - 1)
-            months = dict.fromkeys(MONTH_NAMES[month % 12].title() for month in ends)
-            return f"{self.name}, {'' if self.size == 12 else 'such as '}{' to '.join(months)}"
-        if self.kind == "fixed" and (self.offset or self.span):
-            start, end = (edge(np.array([0])).text(0) for edge in (self.starts, self.ends))
-            return f"{self.name}, such as {start} to {end}"
-        return self.name
-
     def steps_of(self, stamps: Stamps) -> np.ndarray:
         """The step in which each moment lies."""
         if self.kind == "fixed":
@@ -128,6 +115,20 @@ UNDATED = Frequency("undated")
 class Axis:
     frequency: Frequency
     steps: np.ndarray  # int64, rising; a jump is a gap in time
+
+    @property
+    def step_in_words(self) -> str:
+        """With its interval, where the name does not tell it: 'year, Nov to Mar'."""
+        own, first = self.frequency, self.steps[:1]
+        if not (len(first) and (own.offset or own.span)):
+            return own.name
+        start, end = own.starts(first), own.ends(first)
+        if own.kind != "months":
+            return f"{own.name}, such as {start.text(0)} to {end.text(0)}"
+        months = dict.fromkeys(
+            MONTH_NAMES[m % 12].title() for m in (*start.months, *end.months - 1)
+        )
+        return f"{own.name}, {'' if own.size == 12 else 'such as '}{' to '.join(months)}"
 
     @property
     def member(self) -> np.ndarray:

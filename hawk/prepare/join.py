@@ -92,7 +92,7 @@ def _at_frequency(files: list[FileSeries], frequency: Frequency) -> list[FileSer
         part.axis, part.values = resampling.axis, resampling.mean(part.values, turns)
         if not len(part.values):
             raise InputError(
-                f"{part.label} has no value within any {frequency.in_words} of the other files. "
+                f"{part.label} has no value within the time bounds of the other files. "
                 "Give every variable for the same times."
             )
     return parts

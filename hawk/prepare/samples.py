@@ -23,7 +23,7 @@ from hawk.wording import counted, listed
 
 
 @dataclass(frozen=True)
-class Samples:
+class SampleSet:
     """The variables of one input, with a sample at each place along `dimension`."""
 
     dataset: xr.Dataset
@@ -66,7 +66,7 @@ class Samples:
         stated = units_of(self.dataset)
         return {name: stated[name] for name in names if name in stated}
 
-    def in_units_of(self, other: Samples, names: Iterable[str]) -> Samples:
+    def in_units_of(self, other: SampleSet, names: Iterable[str]) -> SampleSet:
         """With these variables in the units that the other samples have."""
         known, notes = measured(other.dataset, other.option), [*self.notes]
         spelled = {
@@ -75,11 +75,11 @@ class Samples:
         dataset = in_units(self.dataset, self.option, spelled, notes)
         return replace(self, dataset=dataset.assign_attrs(notes=notes))
 
-    def along(self, names: Sequence[str]) -> Samples:
+    def along(self, names: Sequence[str]) -> SampleSet:
         """With the samples along the dimension that these variables share."""
         return replace(self, dimension=_shared_dimension(self.dataset, names, self.option))
 
-    def take(self, rows: np.ndarray) -> Samples:
+    def take(self, rows: np.ndarray) -> SampleSet:
         return replace(self, dataset=self.dataset.isel({self.dimension: rows}))
 
     def split(self, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +110,7 @@ class Samples:
             return xr.DataArray(variable[0], name=name)
         return self.dataset[name].isel({self.dimension: 0}, drop=True)
 
-    def cells(self, name: str, like: tuple[Samples, str]) -> np.ndarray:
+    def cells(self, name: str, like: tuple[SampleSet, str]) -> np.ndarray:
         """Samples × cells of a numeric variable, in the order that one in other samples has."""
         variable = self.dataset.variables[name]
         if variable.dtype.kind not in "biuf" or self.dimension not in variable.dims:
@@ -140,7 +140,7 @@ class Samples:
 
 def read_samples(
     sources: Sequence[Source], option: str, missing_value: float | None, only_columns: bool = False
-) -> Samples:
+) -> SampleSet:
     """With `only_columns`, variables that have further dimensions are left out, and not loaded."""
     datasets, labels, size = [], [], 0
     for position, source in enumerate(sources):
@@ -157,7 +157,7 @@ def read_samples(
         raise InputError(f"There are no rows of data in {listed(labels)}. Export it again.", option)
     if only_columns:
         limits.require_table(dataset.sizes[dimension], len(dataset.data_vars), listed(labels))
-    return Samples(dataset, option, dimension)
+    return SampleSet(dataset, option, dimension)
 
 
 def _shared_dimension(dataset: xr.Dataset, names: Sequence[str], option: str) -> str:

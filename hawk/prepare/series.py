@@ -108,7 +108,7 @@ def _describe_time(train: FileSeries, test: FileSeries) -> None:
     frequency, has_test = train.axis.frequency, len(test.values) > 0
     if frequency.is_dated:
         tested = f", and testing {test.axis.span}" if has_test else ""
-        step = frequency.in_words if frequency.span else frequency.name
+        step = train.axis.step_in_words if frequency.span else frequency.name
         train.notes.append(f"A lag is one {step}. Training covers {train.axis.span}{tested}.")
     else:
         continued = ", and the test rows as continuing the training rows"

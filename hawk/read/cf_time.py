@@ -24,7 +24,7 @@ def with_dates(dataset: xr.Dataset, label: str) -> xr.Dataset:
         units = str(variable.attrs.get("units", variable.encoding.get("units")))
         if " since " not in units:
             continue
-        calendar = str(variable.attrs.get("calendar", "standard")).lower()
+        calendar = str((variable.encoding | variable.attrs).get("calendar", "standard")).lower()
         decoded = {}
         for part in {str(name), bounds_name(variable)} & set(dataset.variables):
             try:

@@ -14,7 +14,7 @@ from hawk.errors import InputError
 from hawk.read.codes import mask_codes
 from hawk.read.content import reraise_as_input_error
 from hawk.read.indices import name_columns, unfold_months
-from hawk.read.layout import COMMENT, KNMI_UNITS, SPACES, Layout, find_layout, split
+from hawk.read.layout import COMMENT, KNMI_UNITS, SPACES, TableLayout, find_layout, split
 from hawk.read.numbers import ALWAYS_MISSING, decimal_signs, settle_numbers
 from hawk.read.table import Table, is_unnamed, placeholder
 from hawk.wording import counted
@@ -84,7 +84,7 @@ def _is_missing_code(line: str) -> bool:
     return bool(re.fullmatch(r"-?\d+(\.\d*)?", line)) and not 1000 <= float(line) <= 2999
 
 
-def _rows(data: bytes, layout: Layout, table: Table) -> pd.DataFrame:
+def _rows(data: bytes, layout: TableLayout, table: Table) -> pd.DataFrame:
     start = layout.start  # an offset rather than a slice, which would copy the whole file
     if data.find(b"#", start) >= 0 or data.find(b"%", start) >= 0:
         data, start = re.sub(rb"(?m)^" + COMMENT + rb".*\n?", b"", data[start:]), 0
@@ -100,7 +100,7 @@ def _rows(data: bytes, layout: Layout, table: Table) -> pd.DataFrame:
     return frame
 
 
-def _parse(data: bytes, start: int, layout: Layout, label: str) -> pd.DataFrame:
+def _parse(data: bytes, start: int, layout: TableLayout, label: str) -> pd.DataFrame:
     width, stream = len(layout.names), io.BytesIO(data)
     stream.seek(start)
     with reraise_as_input_error(label, "a table"), warnings.catch_warnings():
@@ -131,7 +131,7 @@ def _parse(data: bytes, start: int, layout: Layout, label: str) -> pd.DataFrame:
     return frame
 
 
-def _refuse_uneven_row(body: bytes, layout: Layout, label: str) -> None:
+def _refuse_uneven_row(body: bytes, layout: TableLayout, label: str) -> None:
     """With spaces between cells, a short row does not tell which of its cells is missing."""
     width = len(layout.names)
     for number, line in enumerate(io.BytesIO(body), 1):

@@ -23,7 +23,7 @@ _CELLS_SEEN = 20_000
 
 
 @dataclass
-class Layout:
+class TableLayout:
     separator: str
     decimal: str | None  # None when the numbers seen do not tell
     names: list[str]  # empty for a column with no name
@@ -44,7 +44,7 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def find_layout(data: bytes, label: str) -> Layout:
+def find_layout(data: bytes, label: str) -> TableLayout:
     starts, lines, comments = _first_lines(data, label)
     separator = max(_SEPARATORS, key=lambda sign: _fitness(lines, sign))
     if _is_one_column_with_decimal_commas(lines):
@@ -70,7 +70,7 @@ def find_layout(data: bytes, label: str) -> Layout:
     end, footer = _footer(data, starts[first], separator, valued, width)
     decimal = _decimal([cell for row in rows[first:] for cell in row[:200]], separator)
     dates = [at for at in valued[: len(names)] if ISO_DATE.fullmatch(body[0][at])]
-    return Layout(separator, decimal, names, units, starts[first], end, footer, dates)
+    return TableLayout(separator, decimal, names, units, starts[first], end, footer, dates)
 
 
 def _first_lines(data: bytes, label: str) -> tuple[list[int], list[str], dict[int, str]]:

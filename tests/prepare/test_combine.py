@@ -25,6 +25,27 @@ def test_periods_that_overlap_in_part_say_what_was_used():
     assert "the 4 that they share were used" in data.notes[0]
 
 
+def test_uneven_samples_meet_the_step_in_which_they_lie():
+    days = field("wind", steps=60)
+    hours = np.array([5, 100, 170, 400, 410 + 24, 999])
+    visits = pd.DataFrame({"date": pd.Timestamp("2001") + pd.to_timedelta(hours, "h"), "n": hours})
+    data = read_arrays([visits, days])
+    np.testing.assert_array_equal(data.wind, days.wind[hours // 24])
+
+
+def test_fields_are_averaged_and_text_is_kept_where_a_step_has_one():
+    days = field("wind", steps=90).assign(crew=("time", ["a"] * 40 + ["b"] * 50))
+    data = read_arrays([days, days.wind.resample(time="MS").mean().rename("mean")])
+    np.testing.assert_allclose(data.wind, data["mean"])
+    assert data.crew.fillna("-").values.tolist() == ["a", "-", "b"]
+
+
+def test_two_stations_with_the_same_dates_keep_every_row():
+    other = field("wind")
+    other["wind"][0, 0] = 9
+    assert read_arrays([field("wind"), other]).sizes["time"] == 12
+
+
 def stations(lat):
     return field("wind").drop_vars("lon").rename(lon="station").assign_coords(lat=("station", lat))
 

@@ -166,6 +166,18 @@ def test_a_period_with_bounds_continues_one_without(joined, netcdf):
     assert_paired(frame, X)
 
 
+def test_recent_days_continue_early_months_as_months(joined, noise):
+    months, days = noise(24, "MS", "1990"), noise(731, "D", "1992", seed=1)
+    frame, notes = joined(months, days)
+    assert_allclose(frame, pd.concat([months, days.resample("MS").mean()]))
+    assert "averaged" in notes
+
+
+def test_a_stretch_that_two_files_hold_counts_once(joined, noise):
+    table = noise()
+    assert_allclose(joined(table[:35], table[30:])[0], table)
+
+
 def test_cfl_pairs_by_period(netcdf):
     effect = np.sign(X) * 2 + 0.3 * VALUES[600:1200]
     late = netcdf(MONTHS[1:], [MONTHS[:-1], MONTHS[1:]], z=effect)

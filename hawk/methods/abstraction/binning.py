@@ -10,14 +10,14 @@ from hawk.methods.abstraction.columns import column_of
 from hawk.methods.abstraction.document import ProblemFile, VariableEntry, refuse
 from hawk.methods.abstraction.scales import Scale, rounded
 from hawk.prepare.categories import as_numbers, spelled, spelling_key, without_slips
-from hawk.prepare.samples import Samples
+from hawk.prepare.samples import SampleSet
 
 # A numeric column with more distinct values than this is binned.
 _MOST_LEVELS, _MOST_WHOLE_LEVELS = 12, 30
 
 
 def find_scales(
-    problem: ProblemFile, low: Samples | None, high: Samples | None, bins: int
+    problem: ProblemFile, low: SampleSet | None, high: SampleSet | None, bins: int
 ) -> tuple[dict[str, Scale], dict[str, Scale]]:
     """The scales of the low-level and of the high-level variables, by name."""
     fine, coarse = {}, {}
@@ -38,7 +38,7 @@ def find_scales(
     return fine, coarse
 
 
-def _continuous(entry: VariableEntry, samples: Samples | None, option: str) -> np.ndarray | None:
+def _continuous(entry: VariableEntry, samples: SampleSet | None, option: str) -> np.ndarray | None:
     """The variable's values, if the edges of its bins must be found from them."""
     if entry.cpt is not None:
         return None
@@ -80,7 +80,7 @@ def _shared_span(columns: list[np.ndarray]) -> tuple[float, float] | None:
 
 def _scale(
     entry: VariableEntry,
-    samples: Samples | None,
+    samples: SampleSet | None,
     values: np.ndarray | None,
     span: tuple[float, float] | None,
     bins: int,
@@ -110,7 +110,7 @@ def _scale(
     return Scale(entry.states or rounded((edges[:-1] + edges[1:]) / 2), edges)
 
 
-def _found_states(entry: VariableEntry, samples: Samples) -> list[Any]:
+def _found_states(entry: VariableEntry, samples: SampleSet) -> list[Any]:
     column = without_slips(column_of(samples, entry).dropna())
     states = sorted(map(_plain, column.drop_duplicates().tolist()), key=_key)
     spellings: dict[str, Any] = {}

@@ -7,11 +7,11 @@ from hawk.errors import InputError
 from hawk.methods.abstraction.document import VariableEntry
 from hawk.methods.abstraction.scales import Scale
 from hawk.prepare.categories import spelled
-from hawk.prepare.samples import Samples
+from hawk.prepare.samples import SampleSet
 from hawk.wording import listed
 
 
-def column_of(samples: Samples, entry: VariableEntry) -> pd.Series:
+def column_of(samples: SampleSet, entry: VariableEntry) -> pd.Series:
     try:
         name = samples.match(entry.column or entry.name, "Variable")
     except InputError as error:
@@ -20,7 +20,7 @@ def column_of(samples: Samples, entry: VariableEntry) -> pd.Series:
     return samples.column(name)
 
 
-def codes_of(samples: Samples, entry: VariableEntry, scale: Scale) -> np.ndarray:
+def codes_of(samples: SampleSet, entry: VariableEntry, scale: Scale) -> np.ndarray:
     column = column_of(samples, entry)
     if len(strangers := scale.strangers(column)):
         raise InputError(

@@ -14,7 +14,7 @@ from hawk.limits import require_at_most
 from hawk.methods.abstraction.columns import codes_of
 from hawk.methods.abstraction.document import VariableEntry, refuse
 from hawk.methods.abstraction.scales import MISSING, Scale
-from hawk.prepare.samples import Samples
+from hawk.prepare.samples import SampleSet
 
 MOST_CELLS = 25_000_000
 # Room for tables typed with three decimals, such as 0.333 three times.
@@ -97,7 +97,7 @@ def _scope(factors: Iterable[Factor]) -> tuple[str, ...]:
 
 
 def build_model(
-    entries: list[VariableEntry], scales: dict[str, Scale], samples: Samples | None
+    entries: list[VariableEntry], scales: dict[str, Scale], samples: SampleSet | None
 ) -> Model:
     """The model with its tables as stated, or as relative frequencies in the samples."""
     by_name = {entry.name: entry for entry in entries}
@@ -149,7 +149,7 @@ def _stated(entry: VariableEntry, shape: tuple[int, ...], scales: dict[str, Scal
 
 
 def _estimated(
-    entry: VariableEntry, shape: tuple[int, ...], codes: np.ndarray, samples: Samples
+    entry: VariableEntry, shape: tuple[int, ...], codes: np.ndarray, samples: SampleSet
 ) -> tuple[np.ndarray, np.ndarray]:
     complete = codes[:, (codes != MISSING).all(axis=0)]
     if not complete.size:

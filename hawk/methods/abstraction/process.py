@@ -18,7 +18,7 @@ from hawk.methods.abstraction.problem import Problem, Solution, build_problem
 from hawk.options.abstraction import AbstractionOptions
 from hawk.prepare.names import match_name
 from hawk.prepare.overlap import copied_rows, refuse_copies
-from hawk.prepare.samples import Samples, read_samples
+from hawk.prepare.samples import SampleSet, read_samples
 from hawk.threads import serial_algebra
 
 # An order that nobody asked for is pointed out when it adds this much to the error.
@@ -85,7 +85,7 @@ def run(options: AbstractionOptions, context: Context) -> Finding:
 
 def _samples(
     file: ProblemFile, options: AbstractionOptions
-) -> tuple[Samples | None, Samples | None, Samples | None]:
+) -> tuple[SampleSet | None, SampleSet | None, SampleSet | None]:
     """The low-level rows, the high-level rows to learn from, and those held out."""
     low, high, test = (
         read_samples(sources, option, options.missing_value, only_columns=True) if sources else None
@@ -145,9 +145,9 @@ def _solve(problem: Problem, options: AbstractionOptions, context: Context) -> S
 
 def _notes(
     file: ProblemFile,
-    low: Samples | None,
-    high: Samples | None,
-    test: Samples | None,
+    low: SampleSet | None,
+    high: SampleSet | None,
+    test: SampleSet | None,
     moved: transport.Rows | None,
 ) -> list[str]:
     notes = [*dict.fromkeys(note for own in (low, high, test) if own for note in own.notes)]

@@ -11,7 +11,7 @@ from hawk.methods.abstraction.document import ProblemFile, VariableEntry
 from hawk.methods.abstraction.problem import Maps, Problem, Target
 from hawk.methods.abstraction.scales import MISSING, Scale
 from hawk.prepare.categories import as_numbers
-from hawk.prepare.samples import Samples
+from hawk.prepare.samples import SampleSet
 
 TRAINING_SETS = ("no_transport", "with_transport", "naive_pooling")
 
@@ -24,7 +24,7 @@ class Rows:
     values: dict[str, np.ndarray]  # a column of numbers, or an indicator for each category
 
 
-def transport(file: ProblemFile, problem: Problem, maps: Maps, low: Samples) -> Rows:
+def transport(file: ProblemFile, problem: Problem, maps: Maps, low: SampleSet) -> Rows:
     codes = {}
     for target, labels in zip(problem.targets, maps, strict=True):
         fine = np.array(
@@ -45,7 +45,7 @@ def as_table(file: ProblemFile, problem: Problem, rows: Rows | None) -> pd.DataF
     return pd.DataFrame(columns)
 
 
-def measured_rows(file: ProblemFile, problem: Problem, samples: Samples) -> Rows:
+def measured_rows(file: ProblemFile, problem: Problem, samples: SampleSet) -> Rows:
     """High-level samples. A number need not be a state: a new setting is a fair test."""
     columns = [column_of(samples, entry) for entry in file.high]
     for entry, target, column in zip(file.high, problem.targets, columns, strict=True):
@@ -59,7 +59,7 @@ def measured_rows(file: ProblemFile, problem: Problem, samples: Samples) -> Rows
     return _rows(problem.targets, columns)
 
 
-def pooled_rows(file: ProblemFile, problem: Problem, low: Samples) -> Rows:
+def pooled_rows(file: ProblemFile, problem: Problem, low: SampleSet) -> Rows:
     """Low-level rows taken for high-level ones: the mean of numbers, or a category by its name."""
     columns = []
     for target in problem.targets:

@@ -9,7 +9,7 @@ from hawk.errors import InputError
 from hawk.options.cfl import CflOptions
 from hawk.prepare.categories import as_labels
 from hawk.prepare.names import find_name, match_patterns
-from hawk.prepare.samples import Samples, read_samples
+from hawk.prepare.samples import SampleSet, read_samples
 from hawk.wording import listed
 
 _SET = {"1", "1.0", "true", "yes", "experiment", "experimental", "intervention", "interventional"}
@@ -20,7 +20,7 @@ _SEEN = {"0", "0.0", "false", "no", "observation", "observational", "observed"}
 class Sheet:
     """The chosen variables of one input."""
 
-    samples: Samples
+    samples: SampleSet
     cause: list[str]
     effect: list[str]
     experimental: np.ndarray
@@ -63,7 +63,7 @@ def read_sheet(option: str, options: CflOptions, like: Sheet | None = None) -> S
     return Sheet(samples, cause, effect, experimental, steps)
 
 
-def _steps_like(train: Samples, test: Samples) -> np.ndarray:
+def _steps_like(train: SampleSet, test: SampleSet) -> np.ndarray:
     known, own = train.times, test.times
     steps = own.counted_like(known)
     if steps is None or (own.frequency != known.frequency and not (own.fault or known.fault)):

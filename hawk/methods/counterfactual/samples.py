@@ -28,7 +28,7 @@ from hawk.prepare.overlap import copied_rows, unscored
 from hawk.wording import counted, listed
 
 if TYPE_CHECKING:
-    from hawk.prepare.samples import Samples
+    from hawk.prepare.samples import SampleSet
 
 
 def given_study(options: CounterfactualOptions) -> Study:
@@ -71,13 +71,13 @@ def fitted_study(options: CounterfactualOptions, links: StatedLinks, context: Co
 
 @dataclass(frozen=True)
 class _TestRows:
-    samples: Samples
+    samples: SampleSet
     positions: np.ndarray  # in their file
     steps: np.ndarray | None  # in time, counted as those of dataset_train
 
 
 def _fitted(
-    samples: Samples,
+    samples: SampleSet,
     kept: np.ndarray,
     test: _TestRows,
     structure: Structure,
@@ -129,13 +129,13 @@ def _mark_copies(study: Study) -> None:
     study.warnings += unscored(study.is_copy)
 
 
-def _read(options: CounterfactualOptions, option: str) -> Samples:
+def _read(options: CounterfactualOptions, option: str) -> SampleSet:
     from hawk.prepare.samples import read_samples  # loads xarray, which a given model does without
 
     return read_samples(getattr(options, option), option, options.missing_value, only_columns=True)
 
 
-def _rows(samples: Samples, names: Sequence[str]) -> Rows:
+def _rows(samples: SampleSet, names: Sequence[str]) -> Rows:
     columns, levels, words = {}, {}, {}
     for name in names:
         column = samples.column(name)
@@ -154,7 +154,7 @@ def _rows(samples: Samples, names: Sequence[str]) -> Rows:
     return Rows(columns, levels, words, samples.in_time)
 
 
-def _add_test(study: Study, test: Samples, positions: np.ndarray) -> None:
+def _add_test(study: Study, test: SampleSet, positions: np.ndarray) -> None:
     model = {name: study.model[name] for name in study.record.variables}
     study.test = _encoded(model, test, study.warnings)
     study.test_rows, study.record.rows_test = positions, len(test)
@@ -171,7 +171,7 @@ def _add_test(study: Study, test: Samples, positions: np.ndarray) -> None:
         )
 
 
-def _encoded(model: Model, test: Samples, warnings: list[str]) -> Values:
+def _encoded(model: Model, test: SampleSet, warnings: list[str]) -> Values:
     columns = {}
     for name, node in model.items():
         spelling = find_name(name, test.names)

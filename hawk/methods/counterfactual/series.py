@@ -9,7 +9,7 @@ from hawk.errors import InputError
 from hawk.methods.counterfactual.fitting import MOST_ROWS, Fit, Rows, levels_of
 from hawk.methods.counterfactual.links import StatedLinks, Structure
 from hawk.methods.counterfactual.model import Values
-from hawk.methods.counterfactual.study import Period, Study, Timeline
+from hawk.methods.counterfactual.study import Study, StudyPeriod, Timeline
 from hawk.methods.graphs import causal_order
 from hawk.options.counterfactual import CounterfactualOptions
 from hawk.options.series import SeriesOptions
@@ -135,11 +135,11 @@ def _fitted(
 
 def _periods(
     data: Prepared, train: Axis, test: Axis, lagged: dict[str, tuple[str, int]]
-) -> tuple[Period, Period | None]:
+) -> tuple[StudyPeriod, StudyPeriod | None]:
     lead = max(lag for _, lag in lagged.values())
     unknown = np.full((lead, len(data.names)), np.nan)
 
-    def period(part: str, axis: Axis, before: np.ndarray) -> Period:
+    def period(part: str, axis: Axis, before: np.ndarray) -> StudyPeriod:
         own = getattr(data, part)
         values, baseline = (
             dict(zip(data.names, np.concatenate(parts).T, strict=True))
@@ -150,7 +150,7 @@ def _periods(
             # Steps without a row have no baseline, yet a held value needs one.
             for column in baseline.values():
                 column[lead:] = np.interp(np.arange(len(own.values)), real, column[lead + real])
-        return Period(values, baseline, lead, lead + real, axis)
+        return StudyPeriod(values, baseline, lead, lead + real, axis)
 
     first = period("train", train, unknown)
     if not len(test.steps):
@@ -161,7 +161,7 @@ def _periods(
     return first, period("test", test, before[len(before) - lead :])
 
 
-def _columns(period: Period, lagged: dict[str, tuple[str, int]]) -> Values:
+def _columns(period: StudyPeriod, lagged: dict[str, tuple[str, int]]) -> Values:
     return {
         label: period.values[name][period.lead - lag : len(period) - lag]
         for label, (name, lag) in lagged.items()

@@ -14,7 +14,7 @@ from hawk.methods.counterfactual.cautions import beyond_range
 from hawk.methods.counterfactual.fitting import Fit
 from hawk.methods.counterfactual.model import Discrete, Values
 from hawk.methods.counterfactual.question import Change
-from hawk.methods.counterfactual.study import Period, Study, Timeline
+from hawk.methods.counterfactual.study import Study, StudyPeriod, Timeline
 from hawk.wording import counted
 
 MOST_VALUES = 30_000_000  # time steps × variables × refits
@@ -23,7 +23,7 @@ _RUNAWAY = 1e6  # standard deviations
 type Hold = Callable[[int, Any], Any]  # the time step and the factual value -> the value held
 
 
-def holding(change: Change, period: Period, fit: Fit, has_baseline: bool) -> Hold:
+def holding(change: Change, period: StudyPeriod, fit: Fit, has_baseline: bool) -> Hold:
     """A change in the user's units, as the model sees it."""
     baseline = period.baseline[change.name]
     if change.value is None:

@@ -15,7 +15,7 @@ from hawk.prepare.frequency import Axis
 
 
 @dataclass
-class Period:
+class StudyPeriod:
     """Regular time steps, after a lead-in as long as the longest lag."""
 
     values: Values  # as the model sees them: anomalies, if those were taken
@@ -27,7 +27,7 @@ class Period:
     def __len__(self) -> int:
         return len(next(iter(self.values.values())))
 
-    def ending(self, axis: Axis) -> Period:
+    def ending(self, axis: Axis) -> StudyPeriod:
         """The last real steps, which are those of `axis`."""
         real = self.real[-len(axis.steps) :]
         start = real[0] - self.lead
@@ -35,14 +35,14 @@ class Period:
             {name: column[start:] for name, column in own.items()}
             for own in (self.values, self.baseline)
         )
-        return Period(values, baseline, self.lead, real - start, axis)
+        return StudyPeriod(values, baseline, self.lead, real - start, axis)
 
 
 @dataclass
 class Timeline:
     lagged: dict[str, tuple[str, int]]  # the variable and the lag behind each parent's name
-    train: Period
-    test: Period  # of the storyline; the training period, if there are no test rows
+    train: StudyPeriod
+    test: StudyPeriod  # of the storyline; the training period, if there are no test rows
     step: str
 
 

@@ -14,7 +14,7 @@ from hawk.options.replin import ReplinOptions
 from hawk.prepare.categories import as_labels
 from hawk.prepare.names import find_name, folded, match_edge
 from hawk.prepare.overlap import copied_rows, refuse_copies
-from hawk.prepare.samples import Samples, read_samples
+from hawk.prepare.samples import SampleSet, read_samples
 from hawk.prepare.split import hold_out, require_rows
 from hawk.wording import counted, listed
 
@@ -76,7 +76,7 @@ def load_task(options: ReplinOptions) -> Task:
     record.variables, record.units = variables + labels, data.units(variables)
     classes = [_classes(data.column(label)) for label in labels]
 
-    def rows_of(samples: Samples) -> Rows:
+    def rows_of(samples: SampleSet) -> Rows:
         names = [samples.match(name, "The variable") for name in (marker, *labels)]
         samples = samples if samples is data else samples.along(names[:1])
         marks, *texts = (as_labels(samples.column(name)) for name in names)

@@ -7,12 +7,12 @@ from hawk.errors import InputError
 from hawk.finding import DataRecord
 from hawk.prepare.categories import refuse_stray_text
 from hawk.prepare.names import match_patterns
-from hawk.prepare.samples import Samples
+from hawk.prepare.samples import SampleSet
 from hawk.read.time_columns import is_row_numbers
 
 
 def feature_variables(
-    samples: Samples, taken: list[str], typed: list[str], record: DataRecord
+    samples: SampleSet, taken: list[str], typed: list[str], record: DataRecord
 ) -> list[str]:
     others = [name for name in map(str, samples.dataset.data_vars) if name not in taken]
     where = "the training data beside the labels"
@@ -39,7 +39,7 @@ def feature_variables(
     return kept
 
 
-def feature_values(samples: Samples, names: list[str], train: Samples) -> np.ndarray:
+def feature_values(samples: SampleSet, names: list[str], train: SampleSet) -> np.ndarray:
     """`names` are those of the training data, whose order of cells the values take."""
     sizes = (train.dataset.variables[name].size // len(train) for name in names)
     limits.require_table(len(samples), sum(sizes), samples.option)

@@ -1,4 +1,4 @@
-"""Files with different variables, brought to the same samples by the rules for series."""
+"""Files of samples, lined up in time by the rules for series."""
 
 import math
 from functools import reduce
@@ -12,6 +12,7 @@ from hawk.prepare.align import Resampling, coarsest, is_finer
 from hawk.prepare.directions import full_turn
 from hawk.prepare.frequency import Axis, Frequency
 from hawk.prepare.sample_times import Times, sample_stamps, times_along
+from hawk.prepare.split import LEAST_ROWS
 from hawk.read.arrays import BOUNDS
 from hawk.read.coordinates import is_dated, is_time
 from hawk.wording import listed
@@ -49,6 +50,41 @@ def line_up(
     parts = [part.isel({along: np.searchsorted(steps, shared)}) for steps, part in placed]
     leader = next(at for at, own in enumerate(times) if own.is_timed and own.frequency == frequency)
     return _with_times_of(leader, parts, along)
+
+
+def at_one_frequency(
+    periods: list[xr.Dataset], labels: list[str], along: str, notes: list[str]
+) -> list[xr.Dataset]:
+    """Periods of one record, such as early months and recent days, at their coarsest step."""
+    if not all(is_dated(own, along) and own.sizes[along] >= LEAST_ROWS for own in periods):
+        return periods
+    times = [times_along(own, along, label) for own, label in zip(periods, labels, strict=True)]
+    frequency = coarsest([Axis(own.frequency, own.steps) for own in times])
+    is_unclear = any(own.fault or own.frequency.calendar != frequency.calendar for own in times)
+    if is_unclear or not any(is_finer(own.frequency, frequency) for own in times):
+        return periods
+    averaged = []
+    for period, own, label in zip(periods, times, labels, strict=True):
+        steps, period = _at_frequency(period, along, own, frequency, label, notes)
+        edges = (along, frequency.starts(steps).seconds), (along, frequency.ends(steps).seconds)
+        averaged.append(period.assign_coords(dict(zip(BOUNDS, edges, strict=True))))
+    return averaged
+
+
+def without_overlap(periods: list[xr.Dataset], along: str) -> list[xr.Dataset]:
+    """A stretch that two files both hold counts once. With other values, they are other samples."""
+    if not all(is_dated(own, along) and own.indexes[along].is_unique for own in periods):
+        return periods
+    kept = periods[:1]
+    for period in periods[1:]:
+        is_new = ~period.indexes[along].isin(kept[-1].indexes[along])
+        if not is_new.all():
+            again = period.isel({along: ~is_new})
+            before = kept[-1].sel({along: again.indexes[along]}).variables
+            if all(own.equals(before[name]) for name, own in again.data_vars.variables.items()):
+                period = period.isel({along: is_new})
+        kept.append(period)
+    return kept
 
 
 def _at_frequency(
