@@ -73,9 +73,10 @@ class Resampling:
         own, common = self.own.frequency, self.axis.frequency
         if self.averages:
             circular = f" Directions took a circular mean: {listed(directions, most=5)}."
+            circular = circular if directions else ""
             return [
                 f"{label} has a value for each {own.name}, and was averaged to the coarsest "
-                f"frequency, one for each {self.axis.step_in_words}.{circular if directions else ''}"
+                f"frequency, one for each {self.axis.step_in_words}.{circular}"
             ]
         if own.is_dated and replace(own, calendar=common.calendar) != common:
             return [

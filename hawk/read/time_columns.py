@@ -162,10 +162,11 @@ def _from_column(table: Table, name: str, parts: dict[str, str], is_named: bool)
         is_plain = _bare(name) not in ("t", "data", "tempo") and kind is not None
         is_time = is_named or is_sorted or is_plain or (kind and is_whole_and_distinct)
         stamps = from_numbers(values, kind or "time") if is_time else None
-        if stamps is None and (is_named or kind) and present.all() and not column.is_unique:
-            runs, labelled = _runs(table.frame, name)
+        if stamps is None and (is_named or kind) and not column.is_unique:
+            runs, labelled = _runs(table.frame[present], name, where)
             if runs is not None:
-                return Timing(present, None, values, [name, *labelled], list(parts.values()), runs)
+                rows = _timed_rows(table, [name])
+                return Timing(rows, None, values, [name, *labelled], list(parts.values()), runs)
         if not is_time:
             return None
         if stamps is None:
@@ -186,7 +187,7 @@ def _from_column(table: Table, name: str, parts: dict[str, str], is_named: bool)
     return timing
 
 
-def _runs(frame: pd.DataFrame, step: str) -> tuple[pd.Categorical | None, list[str]]:
+def _runs(frame: pd.DataFrame, step: str, where: str) -> tuple[pd.Categorical | None, list[str]]:
     """The run of each row where step numbers repeat, and the column that labels it, if any."""
     labelled = [
         name
@@ -202,13 +203,15 @@ def _runs(frame: pd.DataFrame, step: str) -> tuple[pd.Categorical | None, list[s
         codes, order = np.cumsum(np.diff(values, prepend=values[0]) < 0), np.arange(len(values))
         labels = pd.Index(range(1, codes[-1] + 2)).astype("str")
     rises = np.diff(values[order])[np.diff(codes[order]) == 0]
+    usual = rises[rises > 0].min(initial=np.inf)
     # Measurements rise and fall too, but not by one and the same amount.
-    if (
-        not len(rises)
-        or rises.min() <= 0
-        or np.isclose(rises, rises.min()).sum() < 0.6 * len(values)
-    ):
+    if not codes.any() or np.isclose(rises, usual).sum() < 0.6 * len(values):
         return None, []
+    if not rises.all():
+        raise InputError(
+            f"The step numbers in {where} start again, as in runs, but a run has duplicate times. "
+            "Give one row for each step of each run."
+        )
     return pd.Categorical.from_codes(codes, labels), labelled
 
 

@@ -7,6 +7,8 @@ from numpy.testing import assert_array_equal
 
 import hawk
 from hawk import InputError, limits
+from hawk.methods.cfl.data import prepare as prepare_cfl
+from hawk.options.cfl import CflOptions
 from tests.reading import read_table
 
 
@@ -57,6 +59,14 @@ def test_files_with_other_runs_are_refused(prepare):
         prepare(runs().drop(columns="x"), runs(4).drop(columns="target"))
 
 
+def test_a_slip_in_the_step_numbers_is_named(prepare):
+    table = runs()
+    with pytest.raises(InputError, match="a run has duplicate times"):
+        prepare(pd.concat([table[:9], table[8:]]))
+    with pytest.raises(InputError, match=r"row 8 .* no time in 'step'"):
+        prepare(table.assign(step=table["step"].drop(7)))
+
+
 def test_a_measurement_named_t_is_no_step_number(prepare):
     table = runs().drop(columns=["run", "step"]).assign(T=lambda own: (3 * own.x).round())
     assert prepare(table).names == ["x", "target", "T"]
@@ -79,12 +89,9 @@ def test_pcmci_finds_no_link_across_runs():
 
 
 def test_cfl_pairs_no_rows_across_runs():
-    from hawk.methods.cfl.data import prepare
-    from hawk.options.cfl import CflOptions
-
     table = runs()
     options = {"dataset_train": table, "cause": "x", "effect": "target", "lag": 1}
-    causes, effects = prepare(CflOptions.parse(options | {"test_fraction": 0})).train
+    causes, effects = prepare_cfl(CflOptions.parse(options | {"test_fraction": 0})).train
     assert len(causes) == 5 * 29
     assert_array_equal(table["run"][causes], table["run"][effects])
 
