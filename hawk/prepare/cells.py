@@ -13,14 +13,15 @@ from hawk.finding import DataRecord
 from hawk.options.series import SeriesOptions
 from hawk.prepare.columns import Columns, clean_columns
 from hawk.prepare.datasets import Datasets, read_datasets
+from hawk.prepare.file_series import FileSeries
 from hawk.prepare.frequency import Axis
 from hawk.prepare.grids import grid_in_words, same_cells
 from hawk.prepare.join import on_axis
-from hawk.prepare.piece import Piece
 from hawk.prepare.prepared import Period, Prepared, Recipe
 from hawk.prepare.series import describe, recipe_for, set_aside, with_held_out
 from hawk.prepare.stored import StoredField
 from hawk.read.codes import mask_coded_cells
+from hawk.read.units import Conversion
 from hawk.wording import listed
 
 _SAMPLE = 6  # cells of each field that are searched for a cycle, where there are no dates
@@ -32,25 +33,32 @@ class Cells:
 
     name: str
     numbers: np.ndarray
-    trains: list[Piece]
-    tests: list[Piece]
+    trains: list[FileSeries]
+    tests: list[FileSeries]
     test_steps: np.ndarray
 
     def part(self, cells: slice) -> Cells:
         trains, tests = (
-            [replace(piece, values=piece.values[:, cells]) for piece in pieces]
-            for pieces in (self.trains, self.tests)
+            [replace(file, values=file.values[:, cells]) for file in files]
+            for files in (self.trains, self.tests)
         )
         return replace(self, numbers=self.numbers[cells], trains=trains, tests=tests)
 
     def joined(self, recipe: Recipe) -> tuple[np.ndarray, int]:
         """The training and then the test rows, and how many values were codes for missing ones."""
         names = [f"{self.name}, cell {number}" for number in self.numbers.tolist()]
-        trains, tests = (
-            [replace(piece, names=names, values=piece.values.astype(float)) for piece in pieces]
-            for pieces in (self.trains, self.tests)
-        )
-        coded = sum(mask_coded_cells(piece.values) for piece in trains + tests)
+        coded = 0
+
+        def ready(file: FileSeries) -> FileSeries:
+            nonlocal coded
+            values = file.values.astype(float)
+            coded += mask_coded_cells(values)
+            values = file.conversions.get(self.name, Conversion())(values)
+            turn = file.directions.get(self.name)
+            directions = dict.fromkeys(names, turn) if turn else {}
+            return replace(file, names=names, values=values, directions=directions)
+
+        trains, tests = [*map(ready, self.trains)], [*map(ready, self.tests)]
         frequency = recipe.train.frequency
         if tests:
             test = on_axis(tests, Axis(frequency, self.test_steps))
@@ -59,17 +67,22 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class _File:
-    piece: Piece
+class _FieldFile:
+    file: FileSeries
     stored: StoredField
     places: np.ndarray  # of the target's cells, in this file
 
+    def read(self, cells: np.ndarray) -> FileSeries:
+        """With nothing that ties it to the scratch file, so that it can be sent to a worker."""
+        values = self.stored.read(self.places[cells])
+        return replace(self.file, values=values, fields={}, notes=[])
+
 
 @dataclass(frozen=True)
-class Field:
+class MapField:
     name: str
-    trains: list[_File]
-    tests: list[_File]
+    trains: list[_FieldFile]
+    tests: list[_FieldFile]
     test_steps: np.ndarray
 
     @property
@@ -77,7 +90,12 @@ class Field:
         return sum(len(file.stored.order) for file in self.trains + self.tests)
 
     def varying(self) -> np.ndarray:
-        return np.flatnonzero(np.any([own.stored.varies[own.places] for own in self.trains], 0))
+        """Over all files together, since each may hold a single step."""
+        low, high = np.full((2, len(self.trains[0].places)), np.nan)
+        for own in self.trains:
+            least, most = own.stored.extremes[:, own.places]
+            low, high = np.fmin(low, least), np.fmax(high, most)
+        return np.flatnonzero(low < high)
 
     def sample(self, recipe: Recipe) -> np.ndarray:
         """The training and test rows of a few cells that vary."""
@@ -86,13 +104,7 @@ class Field:
         return self.read(cells[places]).joined(recipe)[0]
 
     def read(self, cells: np.ndarray) -> Cells:
-        trains, tests = (
-            [
-                Piece(own.piece.label, "", [], own.stored.read(own.places[cells]), own.piece.axis)
-                for own in files
-            ]
-            for files in (self.trains, self.tests)
-        )
+        trains, tests = ([own.read(cells) for own in files] for files in (self.trains, self.tests))
         return Cells(self.name, cells, trains, tests, self.test_steps)
 
 
@@ -108,7 +120,7 @@ class Split:
 class MapData:
     grid: xr.DataArray
     cells: np.ndarray  # those in which the target varies
-    fields: list[Field]  # the target among them
+    fields: list[MapField]  # the target among them
     # The first gives the maps and the last the scores: two if test rows were cut off the others.
     splits: list[Split]
 
@@ -123,7 +135,7 @@ def open_map(options: SeriesOptions) -> Iterator[MapData]:
         data = read_datasets(options, scratch)
         scoring, names = recipe_for(data, options), data.train.names
         grid = _target_grid(data)
-        kept = {name for piece in data.trains for name in piece.fields}
+        kept = {name for file in data.trains for name in file.fields}
         fields = [_field(data, name, grid) for name in names if name in kept]
         series = [name for name in names if name not in kept]
         rows = _with_sample_cells(data, series, fields, scoring)
@@ -172,40 +184,40 @@ def _split(
 
 
 def _target_grid(data: Datasets) -> xr.DataArray:
-    piece = next(piece for piece in data.trains if data.target in piece.names)
-    if data.target not in piece.fields:
+    file = next(file for file in data.trains if data.target in file.names)
+    if data.target not in file.fields:
         others = listed(dict.fromkeys(name for own in data.trains for name in own.fields))
         raise InputError(
-            f"The target '{data.target}' of {piece.label} is a single series, so there is nothing "
+            f"The target '{data.target}' of {file.label} is a single series, so there is nothing "
             "to map. Use pcmci for it, or choose a NetCDF variable on a grid or at stations"
             f"{f': {others}' if others else ''}.",
             "target_column_name",
         )
-    return piece.fields[data.target].grid
+    return file.fields[data.target].grid
 
 
-def _field(data: Datasets, name: str, grid: xr.DataArray) -> Field:
-    def placed(piece: Piece) -> _File:
-        stored = piece.fields.get(name)
+def _field(data: Datasets, name: str, grid: xr.DataArray) -> MapField:
+    def placed(file: FileSeries) -> _FieldFile:
+        stored = file.fields.get(name)
         places = same_cells(grid, stored.grid) if stored else None
         if stored and places is not None:
-            return _File(piece, stored, places)
+            return _FieldFile(file, stored, places)
         raise InputError(
-            f"The grids do not match: '{name}' in {piece.label} has "
+            f"The grids do not match: '{name}' in {file.label} has "
             f"{grid_in_words(stored.grid) if stored else 'a single series'}, and the target "
             f"'{data.target}' has {grid_in_words(grid)}. Regrid it to the target's cells, choose "
             "a level with select, or name only the other drivers in features."
         )
 
     trains, tests = (
-        [placed(piece) for piece in pieces if name in piece.names]
-        for pieces in (data.trains, data.tests)
+        [placed(file) for file in files if name in file.names]
+        for files in (data.trains, data.tests)
     )
-    return Field(name, trains, tests, data.test_steps)
+    return MapField(name, trains, tests, data.test_steps)
 
 
 def _with_sample_cells(
-    data: Datasets, series: list[str], fields: list[Field], recipe: Recipe
+    data: Datasets, series: list[str], fields: list[MapField], recipe: Recipe
 ) -> np.ndarray:
     """The single series first, and then a few cells, which may show a cycle that those lack."""
     places = [data.train.names.index(name) for name in series]

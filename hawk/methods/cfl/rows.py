@@ -9,7 +9,7 @@ from hawk.errors import InputError
 from hawk.options.cfl import CflOptions
 from hawk.prepare.categories import as_labels
 from hawk.prepare.names import find_name, match_patterns
-from hawk.prepare.samples import Samples, read_samples
+from hawk.prepare.samples import SampleSet, read_samples
 from hawk.wording import listed
 
 _SET = {"1", "1.0", "true", "yes", "experiment", "experimental", "intervention", "interventional"}
@@ -20,7 +20,7 @@ _SEEN = {"0", "0.0", "false", "no", "observation", "observational", "observed"}
 class Sheet:
     """The chosen variables of one input."""
 
-    samples: Samples
+    samples: SampleSet
     cause: list[str]
     effect: list[str]
     experimental: np.ndarray
@@ -57,13 +57,13 @@ def read_sheet(option: str, options: CflOptions, like: Sheet | None = None) -> S
         raise samples.times.fault
     steps = samples.times.steps
     if like:
-        samples.require_units(like.samples.units([*like.cause, *like.effect]))
+        samples = samples.in_units_of(like.samples, [*like.cause, *like.effect])
         if options.anomalies == "auto" and like.samples.times.frequency.is_dated:
             steps = _steps_like(like.samples, samples)
     return Sheet(samples, cause, effect, experimental, steps)
 
 
-def _steps_like(train: Samples, test: Samples) -> np.ndarray:
+def _steps_like(train: SampleSet, test: SampleSet) -> np.ndarray:
     known, own = train.times, test.times
     steps = own.counted_like(known)
     if steps is None or (own.frequency != known.frequency and not (own.fault or known.fault)):

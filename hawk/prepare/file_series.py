@@ -5,13 +5,18 @@ from dataclasses import dataclass, field
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from hawk import limits
 from hawk.errors import InputError
-from hawk.prepare.frequency import UNDATED, Axis, counted_axis, dated_axis
+from hawk.prepare.directions import full_turn
+from hawk.prepare.frequency import UNDATED, Axis
+from hawk.prepare.intervals import initial_states_in_words, time_axis
 from hawk.prepare.names import find_name, folded, match_name
+from hawk.read.calendars import Stamps
 from hawk.read.table import Table
 from hawk.read.time_columns import Timing, find_time, is_row_numbers
+from hawk.read.units import Conversion
 from hawk.wording import listed
 
 if TYPE_CHECKING:
@@ -19,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Piece:
+class FileSeries:
     label: str
     stem: str
     names: list[str] = field(default_factory=list)
@@ -35,15 +40,33 @@ class Piece:
     dimensions: list[str] = field(default_factory=list)
     fields: dict[str, StoredField] = field(default_factory=dict)  # by name, if they were kept
 
+    directions: dict[str, float] = field(default_factory=dict)  # a full turn, by name
+    conversions: dict[str, Conversion] = field(default_factory=dict)  # that `fields` still need
+    runs: pd.Categorical | None = None  # of each row, if the step numbers start again
+    single_step: Stamps | None = None  # its date, if the axis takes other files to tell
+
+    def set_time(self, timing: Timing) -> np.ndarray:
+        """Take the axis from this timing. Gives the file's rows in the order of that axis."""
+        rows, self.is_timed = np.flatnonzero(timing.rows), bool(timing.columns)
+        if timing.stamps is not None and len(rows) == 1:
+            self.single_step = timing.stamps
+            return rows
+        self.axis, order = time_axis(timing, self.label)
+        self.runs = None if timing.runs is None else timing.runs[order]
+        if len(order) < len(rows):
+            self.notes.append(initial_states_in_words(len(rows) - len(order), self.label))
+        return rows[order]
+
     def rename(self, names: dict[str, str]) -> None:
         self.names = [names.get(name, name) for name in self.names]
         self.offered = [names.get(name, name) for name in self.offered]
         self.units = {names.get(name, name): unit for name, unit in self.units.items()}
         self.fields = {names.get(name, name): kept for name, kept in self.fields.items()}
+        self.directions = {names.get(name, name): turn for name, turn in self.directions.items()}
 
 
 @dataclass(frozen=True)
-class Wish:
+class ReadOptions:
     """What is asked of each file."""
 
     named: Sequence[str] = ()  # series asked for by name
@@ -64,48 +87,44 @@ def require_few_series(count: int, label: str) -> None:
     limits.require_at_most(count, limits.SERIES, f"series in {label}", remedy)
 
 
-def table_piece(table: Table, wish: Wish) -> Piece:
-    piece = Piece(table.label, table.stem, units=table.units, notes=table.notes)
-    _select_rows(table, wish, piece)
+def table_series(table: Table, reading: ReadOptions) -> FileSeries:
+    file = FileSeries(table.label, table.stem, units=table.units, notes=table.notes)
+    _select_rows(table, reading, file)
     frame = table.frame
     if frame.empty:
         raise InputError(f"{table.label} has no rows of data. Export it again.")
-    piece.columns = list(frame)
-    timing = _timing(table, wish.time_column)
-    named = wish.among(list(frame), table.stem)
+    file.columns = list(frame)
+    timing = _timing(table, reading.time_column)
+    named = reading.among(list(frame), table.stem)
     for name in frame:
         if name in timing.columns:
-            piece.set_aside[name] = "It gives the time."
+            file.set_aside[name] = "It gives the time."
         elif name in table.faults:
-            if name in named or not wish.only_named:
+            if name in named or not reading.only_named:
                 raise InputError(table.faults[name])
         elif name in timing.calendar_columns and (
             name not in named or frame[name].dtype.kind == "O"
         ):
-            piece.set_aside[name] = "It is a calendar column."
+            file.set_aside[name] = "It is a calendar column."
         elif frame[name].dtype.kind not in "fiub":
-            piece.set_aside[name] = "It holds text, not numbers."
+            file.set_aside[name] = "It holds text, not numbers."
         elif name not in named and is_row_numbers(name, frame[name]):
-            piece.set_aside[name] = "It holds row numbers."
+            file.set_aside[name] = "It holds row numbers."
         else:
-            piece.offered.append(name)
-    piece.names = [name for name in piece.offered if name in named or not wish.only_named]
-    require_few_series(len(piece.names), table.label)
+            file.offered.append(name)
+    file.names = [name for name in file.offered if name in named or not reading.only_named]
+    require_few_series(len(file.names), table.label)
 
-    rows = np.flatnonzero(timing.rows)
-    piece.is_timed = bool(timing.columns)
-    if timing.stamps is not None:
-        piece.axis, order = dated_axis(timing.stamps, table.label)
-    elif timing.counter is not None:
-        piece.axis, order = counted_axis(timing.counter, table.label)
-    else:
-        piece.axis, order = Axis(UNDATED, rows), rows
-    piece.values = frame[piece.names].to_numpy(float)
-    if (np.diff(order) < 0).any():
-        piece.notes.append(f"The rows of {table.label} were sorted by time.")
-    if not np.array_equal(rows[order], np.arange(len(frame))):
-        piece.values = piece.values[rows[order]]
-    return piece
+    turns = {name: full_turn(name, {"units": table.units.get(name)}) for name in file.names}
+    file.directions = {name: turn for name, turn in turns.items() if turn}
+
+    rows = file.set_time(timing)
+    file.values = frame[file.names].to_numpy(float)
+    if (np.diff(rows) < 0).any():
+        file.notes.append(f"The rows of {table.label} were sorted by time.")
+    if not np.array_equal(rows, np.arange(len(frame))):
+        file.values = file.values[rows]
+    return file
 
 
 def _timing(table: Table, typed: str | None) -> Timing:
@@ -123,9 +142,9 @@ def _timing(table: Table, typed: str | None) -> Timing:
     return find_time(table, match_name(typed, names, "Time column", table.label, "time_column"))
 
 
-def _select_rows(table: Table, wish: Wish, piece: Piece) -> None:
+def _select_rows(table: Table, reading: ReadOptions, file: FileSeries) -> None:
     """A table of several stations, one below the other, is narrowed to one."""
-    for key, typed in wish.select.items():
+    for key, typed in reading.select.items():
         name = find_name(key, list(table.frame))
         if name is None:
             continue
@@ -138,5 +157,5 @@ def _select_rows(table: Table, wish: Wish, piece: Piece) -> None:
                 "select",
             )
         table.frame = table.frame[labels == label].drop(columns=name).reset_index(drop=True)
-        piece.selected.add(key)
-        piece.notes.append(f"From {table.label}, the rows with {name} {label} were taken.")
+        file.selected.add(key)
+        file.notes.append(f"From {table.label}, the rows with {name} {label} were taken.")
