@@ -14,6 +14,7 @@ from hawk.prepare.frequency import UNDATED, Axis
 from hawk.prepare.intervals import initial_states_in_words, time_axis
 from hawk.prepare.names import find_name, folded, match_name
 from hawk.read.calendars import Stamps
+from hawk.read.numbers import yes_or_no
 from hawk.read.table import Table
 from hawk.read.time_columns import Timing, find_time, is_row_numbers
 from hawk.read.units import Conversion
@@ -96,6 +97,8 @@ def table_series(table: Table, reading: ReadOptions) -> FileSeries:
     file.columns = list(frame)
     timing = _timing(table, reading.time_column)
     named = reading.among(list(frame), table.stem)
+    for name in named:  # unasked, such a column is more often a flag than an event
+        frame[name] = yes_or_no(frame[name])
     for name in frame:
         if name in timing.columns:
             file.set_aside[name] = "It gives the time."

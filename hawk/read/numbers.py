@@ -15,6 +15,7 @@ MARK = re.compile(
     r"|#(n/a|div/0!|value!|ref!|num!|name\?|null!|nv|wert!)",
     re.IGNORECASE,
 )
+_ANSWERS = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
 
 
 def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -36,6 +37,16 @@ def tidied(cell: str) -> str:
 def decimal_signs(cell: str) -> set[str]:
     """The decimal signs with which this is a number: none, one, or both as in 1,234 and 12."""
     return {sign for sign, spelling in _SPELLINGS.items() if spelling.fullmatch(cell)}
+
+
+def yes_or_no(column: pd.Series) -> pd.Series:
+    """1 and 0 for a column of such answers; any other column as it is."""
+    if column.dtype.kind != "O":
+        return column
+    words = column.astype("str").str.strip().str.casefold()
+    numbers = words.map(_ANSWERS).astype(float)
+    is_blank = words.isna() | words.str.fullmatch(MARK)
+    return numbers if numbers.notna().any() and (numbers.notna() | is_blank).all() else column
 
 
 def settle_numbers(table: Table, decimal: str | None) -> None:

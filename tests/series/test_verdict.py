@@ -143,10 +143,11 @@ def test_a_well_read_fortnightly_gets_every_output(tmp_path):
     assert all(path.stat().st_size for path in result.save(tmp_path).values())
 
 
-@pytest.mark.parametrize("words", [("no", "yes"), ("False", "True"), ("N", "Y")])
+@pytest.mark.parametrize("words", [("no", "yes"), ("False", "True"), ("N", "Y"), ("No ", "YES")])
 def test_a_target_in_words_of_yes_and_no(words, tmp_path):
     table = flawed("yes or no", 0).table
     table["target"] = [words[int(value)] for value in table["target"]]
+    table.iloc[[5, 9], table.columns.get_loc("target")] = [None, "?"]
     table.to_csv(tmp_path / "events.csv")
     (driver,) = causal(tmp_path / "events.csv")["drivers"]
     assert (driver["name"], driver["sign"]) == ("x", "positive")
