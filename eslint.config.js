@@ -7,7 +7,7 @@ const unlinted = ["answer", "columns", "dom", "files", "page", "run", "server"];
 
 export default defineConfig([
   globalIgnores([".*/", "build/", "docs/_build/"]),
-  globalIgnores(unlinted.map((name) => `hawk/web/static/${name}.js`)),
+  globalIgnores(unlinted.map((name) => `hawk/service/web/static/${name}.js`)),
   js.configs.recommended,
   { files: ["hawk/**/*.js"], languageOptions: { globals: globals.browser } },
 ]);

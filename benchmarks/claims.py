@@ -18,8 +18,8 @@ from benchmarks.systems import Claims
 from benchmarks.systems.flaws import FLAWS, flawed
 from benchmarks.systems.outside import outside
 from benchmarks.systems.records import records
-from hawk.options.series import SeriesOptions
-from hawk.prepare.series import prepare_series
+from hawk.data.options import SeriesOptions
+from hawk.data.prepare.series import prepare_series
 
 ALPHA, MAX_LAG = 0.01, 3
 

@@ -13,10 +13,10 @@ import psutil
 
 import hawk
 from benchmarks.measuring import cores, print_table, seconds, timed
-from hawk.cluster.calls import spreading
-from hawk.cluster.connection import Cluster
-from hawk.context import Context
+from hawk.core.context import Context
 from hawk.examples.teleconnection import request, teleconnection
+from hawk.service.cluster.calls import spreading
+from hawk.service.cluster.connection import Cluster
 from tests.cluster.live_dask import Dask, await_workers
 
 LAGS = (3, 6)  # of a global 1° field of 600 months, with 3 indices

@@ -21,7 +21,7 @@ from hawk.examples.seasons import SLOPE, river
 
 # In a new process. The first time leaves out Hawk's own imports, but not those of JAX and NumPyro.
 TIMED = """
-import json, sys, time, hawk, hawk.api, hawk.methods.counterfactual.process
+import json, sys, time, hawk, hawk.api, hawk.processes.counterfactual.method
 started = time.process_time()
 result = hawk.counterfactual(**json.loads(sys.argv[1])).to_dict()
 height, now = result["counterfactual"]["height"], time.process_time()

@@ -9,18 +9,18 @@ from numba import njit
 from scipy.special import digamma
 
 from benchmarks.measuring import cores, print_table, seconds, shared_data, timed
-from hawk.context import Context
+from hawk.core.context import Context
+from hawk.data.series.loading import load_fits
 from hawk.examples.network import network
-from hawk.kernels import mixed_information, neighbours
-from hawk.kernels.rank_information import conditional_information
-from hawk.methods.causal import grid
-from hawk.methods.series.knowledge import NO_KNOWLEDGE
-from hawk.methods.series.loading import load_fits
-from hawk.methods.series.surrogates import SurrogateTest
-from hawk.methods.verdict.causes import Settings
-from hawk.methods.verdict.drivers import reach_verdict
-from hawk.methods.verdict.lags import Lookback
-from hawk.options.causal import CausalOptions
+from hawk.graph.knowledge import NO_KNOWLEDGE
+from hawk.processes.causal import grid
+from hawk.processes.causal.options import CausalOptions
+from hawk.processes.causal.verdict.causes import Settings
+from hawk.processes.causal.verdict.drivers import reach_verdict
+from hawk.processes.causal.verdict.lags import Lookback
+from hawk.stats.kernels import mixed_information, neighbours
+from hawk.stats.kernels.rank_information import conditional_information
+from hawk.stats.surrogates import SurrogateTest
 
 # The verdict has no numba kernel: its arithmetic is whole-array calls to NumPy in these files.
 _ARRAY_CODE = ("screening.py", "fit.py", "terms.py")

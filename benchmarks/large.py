@@ -8,11 +8,11 @@ from tigramite.independence_tests.cmiknn import CMIknn
 
 from benchmarks import series, stock
 from benchmarks.series import Case
+from hawk.data.prepare.prepared import Period
 from hawk.examples.network import network
-from hawk.methods.pcmci.cmiknn import FastCMIknn
-from hawk.methods.pcmci.samples import Samples
-from hawk.methods.series.surrogates import SurrogateTest
-from hawk.prepare.prepared import Period
+from hawk.stats.pcmci.cmiknn import FastCMIknn
+from hawk.stats.pcmci.samples import Samples
+from hawk.stats.surrogates import SurrogateTest
 
 
 def one_cmiknn_test(rows, surrogates=39):

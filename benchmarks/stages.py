@@ -9,18 +9,21 @@ import sys
 import time
 from collections import Counter
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 from traceback import walk_stack
 
 STAGES = ("Start-up", "Reading", "Preparing", "Computing", "Drawing", "Writing")
-_BY_PACKAGE = {
-    "hawk.read": "Reading",
-    "hawk.prepare": "Preparing",
-    "hawk.methods": "Computing",
-    "hawk.figures": "Drawing",
+_BY_MODULE = {  # the first pattern that fits
+    "hawk.data.read.*": "Reading",
+    "hawk.data.prepare.*": "Preparing",
+    "hawk.plotting.*": "Drawing",
+    "hawk.processes.*.figures*": "Drawing",
     "hawk.drawing": "Drawing",
-    "hawk.write": "Writing",
+    "hawk.processes.*.outputs": "Writing",
+    "hawk.report.*": "Writing",
     "hawk.result": "Writing",
+    "hawk.processes.*": "Computing",
 }
 _LOADING = ("importlib", "numba.core", "jax._src.compiler")
 
@@ -30,8 +33,8 @@ def stage_of(frame):
     modules = [one.f_globals.get("__name__", "") for one, _ in walk_stack(frame)]
     if any(module.startswith(_LOADING) for module in modules):
         return "Start-up"
-    packages = (".".join(module.split(".")[:2]) for module in modules)
-    return next((_BY_PACKAGE[name] for name in packages if name in _BY_PACKAGE), "Start-up")
+    fitting = (stage for one in modules for like, stage in _BY_MODULE.items() if fnmatch(one, like))
+    return next(fitting, "Start-up")
 
 
 @contextmanager

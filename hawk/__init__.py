@@ -10,7 +10,7 @@ Each process is a function of this module::
 from importlib import import_module
 from typing import Any
 
-from hawk.errors import InputError
+from hawk.core.errors import InputError
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "__version__"]

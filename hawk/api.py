@@ -7,9 +7,9 @@ from pkgutil import resolve_name
 from typing import Any
 
 from hawk import catalogue
-from hawk.cluster.address import SCHEDULER_HELP, checked_address
-from hawk.context import Context
+from hawk.core.context import Context
 from hawk.result import Result
+from hawk.service.cluster.address import SCHEDULER_HELP, checked_address
 
 
 def run(
@@ -27,7 +27,7 @@ def run(
         finding = resolve_name(process.method)(options, context)
     else:
         address = checked_address(scheduler)  # says so if Dask is not installed
-        from hawk.cluster.calls import run_on_cluster
+        from hawk.service.cluster.calls import run_on_cluster
 
         finding = run_on_cluster(process, options, context, address, terms or {})
     return Result(process, options, finding)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hawk.declaration import PDF, PNG, REPORT
-from hawk.lifeline import end_with
+from hawk.core.declaration import PDF, PNG, REPORT
+from hawk.core.lifeline import end_with
 from hawk.result import Result
 
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from hawk.context import Context
-from hawk.declaration import PDF, PNG, PROVENANCE, REPORT, RESULT, Format, Process
-from hawk.finding import Finding
-from hawk.options.base import Options
-from hawk.write.documents import plain
-from hawk.write.provenance import prov_json, provenance
-from hawk.write.report import report_html
+from hawk.core.context import Context
+from hawk.core.declaration import PDF, PNG, PROVENANCE, REPORT, RESULT, Format, Output, Process
+from hawk.core.finding import Finding
+from hawk.core.options import Options
+from hawk.report.documents import plain
+from hawk.report.page import report_html
+from hawk.report.provenance import prov_json, provenance
 
 FORMAT_VERSION = 1
 
@@ -29,9 +28,9 @@ class Result:
                 "format_version": FORMAT_VERSION,
                 "process": process.identifier,
                 "summary": finding.summary,
-                **finding.values,
+                **plain(finding.answer),
                 "warnings": finding.warnings,
-                "data": asdict(finding.data),
+                "data": finding.data,
                 "options": options.model_dump(exclude=files) | finding.resolved,
                 "provenance": provenance(options),
             }
@@ -64,7 +63,7 @@ class Result:
         if output.maker is None:
             return self.finding.tables[identifier]
         if output.maker not in self._made:
-            self._made[output.maker] = self._make(output.maker, output.format)
+            self._made[output.maker] = self._make(output)
         return self._made[output.maker]
 
     def to_bytes(self, identifier: str) -> bytes:
@@ -94,9 +93,10 @@ class Result:
             path.write_bytes(self.to_bytes(identifier))
         return paths
 
-    def _make(self, maker: str, file_format: Format) -> Any:
-        if file_format in (PNG, PDF):
-            from hawk.figures.render import draw  # matplotlib loads only for figures
+    def _make(self, output: Output) -> Any:
+        maker = self.process.maker_of(output)
+        if output.format in (PNG, PDF):
+            from hawk.plotting.render import draw  # matplotlib loads only for figures
 
-            return draw(resolve_name(maker), self.finding)
-        return resolve_name(maker)(self.finding)
+            return draw(maker, self.finding)
+        return maker(self.finding)

@@ -3,10 +3,10 @@
 import atexit
 import os
 
-from hawk.jobs.queue import Queue
-from hawk.jobs.settings import load_settings
-from hawk.server.application import Application
-from hawk.server.logs import start_logging
+from hawk.service.jobs.queue import Queue
+from hawk.service.jobs.settings import load_settings
+from hawk.service.server.application import Application
+from hawk.service.server.logs import start_logging
 
 
 def _refuse_fork() -> None:

@@ -19,7 +19,7 @@ import requests
 from lxml import etree
 from owslib.wps import ASYNC, SYNC, WPSExecution
 
-from hawk.jobs.settings import SECTIONS
+from hawk.service.jobs.settings import SECTIONS
 
 NAMESPACES = {"wps": "http://www.opengis.net/wps/1.0.0", "ows": "http://www.opengis.net/ows/1.1"}
 HAWK = (sys.executable, "-m", "hawk")

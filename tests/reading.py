@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from hawk.prepare.samples import read_samples
+from hawk.data.prepare.samples import read_samples
 
 
 def read_table(sources, missing_value=None):

@@ -8,11 +8,11 @@ from tests.live import is_gone, until
 # A job with two figures. Its own process waits until a helper has taken the other.
 JOB = """
 import os, tempfile, time
-import hawk.figures.render
+import hawk.plotting.render
 from pathlib import Path
 from dataclasses import replace
 from hawk import catalogue
-from hawk.declaration import PNG, Output
+from hawk.core.declaration import PNG, Output
 from hawk.drawing import draw_ahead
 from hawk.result import Result
 
@@ -27,7 +27,7 @@ def get(self, identifier):
         time.sleep(0.01)
     return b"job" if os.getpid() == job else b"helper"
 
-Result.get, hawk.figures.render.png_bytes = get, bytes
+Result.get, hawk.plotting.render.png_bytes = get, bytes
 result = Result.__new__(Result)
 result.process = replace(catalogue.find("pcmci"), outputs=[Output(n, n, PNG, n) for n in "ab"])
 result._encoded = dict()

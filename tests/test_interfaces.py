@@ -15,7 +15,7 @@ import hawk
 from hawk import catalogue
 from hawk.cli import main
 from hawk.cli.run import arguments
-from hawk.declaration import PDF, PNG
+from hawk.core.declaration import PDF, PNG
 from tests.live import Server
 
 SIGNATURES = {"png": b"\x89PNG", "pdf": b"%PDF", "nc": b"\x89HDF", "html": b"<!doctype html>"}
@@ -95,7 +95,7 @@ def test_the_finding_prints_on_an_ascii_terminal(tmp_path):
 def test_help_and_import_load_no_scientific_library(code):
     script = f"{code}; import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
-    assert b"hawk.errors" in loaded.split()
+    assert b"hawk.core.errors" in loaded.split()
     assert not {b"numpy", b"pandas", b"matplotlib", b"jax", b"dask"} & set(loaded.split())
 
 

@@ -176,7 +176,7 @@ def test_test_fields_may_count_their_cells_in_another_way(process):
     ("limit", "most", "columns"), [("ROWS", 500, ["rain", "flow"]), ("COLUMNS", 3, ["snow", "ice"])]
 )
 def test_tables_within_a_limit_are_refused_once_joined_past_it(limit, most, columns, monkeypatch):
-    monkeypatch.setattr(f"hawk.limits.{limit}", most)
+    monkeypatch.setattr(f"hawk.core.limits.{limit}", most)
     first, second = (table(seed=seed)[["rain", "flow"]] for seed in (0, 1))
     with pytest.raises(InputError, match=f"Too many {limit.lower()}"):
         hawk.counterfactual(

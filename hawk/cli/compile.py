@@ -8,8 +8,8 @@ from hawk import catalogue
 @click.command("compile")
 def compile_kernels() -> None:
     """Compile the kernels now, by running every example, so that no job waits for that."""
-    from hawk.jobs.preload import rehearse
-    from hawk.kernels.warm import warm
+    from hawk.service.jobs.preload import rehearse
+    from hawk.stats.kernels.warm import warm
 
     warm()
     for process in catalogue.processes():

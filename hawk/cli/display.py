@@ -11,11 +11,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
-from hawk.context import Context
-from hawk.declaration import CSV
+from hawk.core.context import Context
+from hawk.core.declaration import CSV
+from hawk.core.wording import printable
+from hawk.report.tables import readable
 from hawk.result import Result
-from hawk.wording import printable
-from hawk.write.tables import readable
 
 _MOST_ROWS = 30
 _whole = partial(printable, most=None)  # a terminal has room for any message

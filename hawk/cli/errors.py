@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from hawk.errors import InputError
+from hawk.core.errors import InputError
 
 
 @contextmanager

@@ -11,10 +11,10 @@ import click
 
 from hawk import catalogue
 from hawk.cli.errors import plain_errors
-from hawk.cluster.address import SCHEDULER_HELP
+from hawk.service.cluster.address import SCHEDULER_HELP
 
 if TYPE_CHECKING:
-    from hawk.options.base import Input
+    from hawk.core.options import Input
 
 
 class ProcessGroup(click.Group):
@@ -98,8 +98,8 @@ def _run(
 ) -> None:
     from hawk import api
     from hawk.cli.display import print_finding, progress_bar
+    from hawk.core.threads import thread_count
     from hawk.drawing import draw_ahead
-    from hawk.threads import thread_count
 
     with plain_errors():
         if output_dir:

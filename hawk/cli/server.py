@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from hawk.cli.errors import plain_errors
-from hawk.cluster.address import SCHEDULER_HELP
-from hawk.server import control
+from hawk.service.cluster.address import SCHEDULER_HELP
+from hawk.service.server import control
 
 _NOT_RUNNING = "Hawk is not running in this directory."
 
@@ -44,9 +44,9 @@ def start(
     **flags: str | None,
 ) -> None:
     """Start the WPS service. Its state goes in ./hawk-state."""
-    from hawk.jobs.settings import load_settings
-    from hawk.server.logs import start_logging
-    from hawk.server.serve import listen, serve
+    from hawk.service.jobs.settings import load_settings
+    from hawk.service.server.logs import start_logging
+    from hawk.service.server.serve import listen, serve
 
     with plain_errors():
         settings = load_settings(config, flags)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import hawk
-from hawk.methods.abstraction.transport import predict
+from hawk.processes.abstraction.transport import predict
 
 GAP, LOADING = "comma_gap_um", "mass_loading_bin"
 

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hawk
-from hawk.methods.abstraction.problem import Target
-from hawk.methods.abstraction.rounding import round_map
-from hawk.methods.abstraction.scales import Scale
+from hawk.processes.abstraction.problem import Target
+from hawk.processes.abstraction.rounding import round_map
+from hawk.processes.abstraction.scales import Scale
 from tests.abstraction import oracle
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import hawk
 from hawk.examples.planted import planted_chain
-from hawk.methods.abstraction import search
+from hawk.processes.abstraction import search
 from tests.abstraction import oracle
 
 ORDERS = st.sets(st.sampled_from("ABC")).map(sorted)

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hawk.methods.graphs import acyclic_graph, causal_order
-from hawk.prepare.samples import hold_out
+from hawk.data.prepare.samples import hold_out
+from hawk.graph.order import acyclic_graph, causal_order
 
 
 @given(st.integers(1, 200), st.floats(0, 0.9), st.booleans())
@@ -30,7 +30,7 @@ def test_causes_come_first_and_the_rest_keep_their_order():
 def test_compiled_code_is_kept_where_the_cache_folder_allows(tmp_path, usable):
     home = tmp_path / "cache"
     home.mkdir() if usable else home.write_text("not a folder")
-    script = "from hawk.methods.jax_setup import jax; print(jax.jit(lambda x: x + 1)(1))"
+    script = "from hawk.stats.jax_setup import jax; print(jax.jit(lambda x: x + 1)(1))"
     environment = os.environ | {"XDG_CACHE_HOME": str(home), "JAX_COMPILATION_CACHE_DIR": ""}
     ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
     assert (ran.stdout.strip(), ran.stderr) == (b"2", b"")

@@ -5,8 +5,8 @@ import pytest
 import xarray as xr
 
 import hawk
+from hawk.data.prepare.stored import StoredField
 from hawk.examples.teleconnection import teleconnection
-from hawk.prepare.stored import StoredField
 
 FIELD, INDICES, _ = teleconnection(30, months=240)
 SKILL = ["r2", "r2_baseline", "r2_gain"]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import hawk
 from hawk.examples.teleconnection import teleconnection
-from hawk.methods.causal_map.discoveries import discoveries
+from hawk.processes.causal_map.discoveries import discoveries
 from tests.causal_map.stations import NAMES, tangled
 
 FIELD, INDICES, _ = teleconnection(15)

@@ -8,10 +8,10 @@ import xarray as xr
 
 import hawk
 from hawk import api
-from hawk.context import Context
+from hawk.core.context import Context
 from hawk.examples.teleconnection import showers, teleconnection
-from hawk.methods.causal_map import process
-from hawk.methods.causal_map.discoveries import discoveries
+from hawk.processes.causal_map import method as process
+from hawk.processes.causal_map.discoveries import discoveries
 from tests.causal_map.stations import tangled
 
 FIELD, INDICES, EFFECTS = teleconnection(15)

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist
 from scipy.stats import entropy
 
-from hawk.figures.maps import colour_scale, draw_map
-from hawk.methods.cfl.experiments import merge_alike, recommend
-from hawk.methods.cfl.patterns import feature_importance
+from hawk.plotting.maps import colour_scale, draw_map
+from hawk.processes.cfl.experiments import merge_alike, recommend
+from hawk.processes.cfl.patterns import feature_importance
 
 
 @settings(max_examples=20)

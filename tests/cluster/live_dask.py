@@ -99,7 +99,7 @@ class Dask:
 
 def await_workers(address, count):
     """Return once exactly this many workers have loaded Hawk."""
-    from hawk.cluster.connection import Cluster
+    from hawk.service.cluster.connection import Cluster
 
     with Cluster(address) as cluster:
         until(lambda: len(cluster.roster.ready) == count, seconds=900)

@@ -21,9 +21,11 @@ def test_jobs_stay_queued_with_the_reason_until_the_cluster_can_run_them(dask, s
     waits_because(server, job, "The Dask scheduler is unreachable.")
     assert dask.address in server.log()
 
-    dask.start({"PROBE_WITHOUT": "hawk.cluster hawk.jobs"})  # a scheduler needs no Hawk
+    dask.start(
+        {"PROBE_WITHOUT": "hawk.service.cluster hawk.service.jobs"}
+    )  # a scheduler needs no Hawk
     waits_because(server, job, "has no workers")
-    bare = dask.add_worker({"PROBE_WITHOUT": "hawk.jobs"})
+    bare = dask.add_worker({"PROBE_WITHOUT": "hawk.service.jobs"})
     waits_because(server, job, f"cannot load Hawk. Install hawk-wps {__version__} on them")
     dask.kill(bare)
     dask.add_worker({"PROBE_VERSION": "0.0.1"})

@@ -13,10 +13,10 @@ from owslib.wps import ComplexDataInput
 import hawk
 from hawk import api
 from hawk.cli.run import arguments
-from hawk.context import Context
+from hawk.core.context import Context
 from hawk.examples import basin, teleconnection
-from hawk.jobs.settings import load_settings
-from hawk.methods.causal_map import process as mapping
+from hawk.processes.causal_map import method as mapping
+from hawk.service.jobs.settings import load_settings
 from tests.cluster.live_dask import probing
 from tests.live import HAWK
 

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from hawk.options.series import SeriesOptions
-from hawk.prepare.samples import read_samples
-from hawk.prepare.series import prepare_series
+from hawk.data.options import SeriesOptions
+from hawk.data.prepare.samples import read_samples
+from hawk.data.prepare.series import prepare_series
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import lfilter
 
 from hawk import InputError
-from hawk.prepare.anomalies import fit_baseline
-from hawk.prepare.frequency import Axis, Frequency
+from hawk.data.prepare.anomalies import fit_baseline
+from hawk.data.prepare.frequency import Axis, Frequency
 
 SHAPES = {
     "sine": lambda phase: np.sin(2 * np.pi * phase),

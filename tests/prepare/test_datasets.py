@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from hawk import InputError, limits
+from hawk import InputError
+from hawk.core import limits
 
 
 def test_files_by_variable_line_up_by_month_on_their_common_span(prepare, noise):

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hawk import InputError
-from hawk.options.series import SeriesOptions
-from hawk.prepare.series import prepare_series
-from hawk.read.documents import read_json
+from hawk.data.options import SeriesOptions
+from hawk.data.prepare.series import prepare_series
+from hawk.data.read.documents import read_json
 from tests.reading import read_arrays, read_table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hawk.prepare.overlap import copied_rows, copied_runs
+from hawk.data.prepare.overlap import copied_rows, copied_runs
 
 
 @settings(max_examples=200, deadline=None, derandomize=True)

@@ -6,9 +6,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import hawk
-from hawk import InputError, limits
-from hawk.methods.cfl.data import prepare as prepare_cfl
-from hawk.options.cfl import CflOptions
+from hawk import InputError
+from hawk.core import limits
+from hawk.processes.cfl.data import prepare as prepare_cfl
+from hawk.processes.cfl.options import CflOptions
 from tests.reading import read_table
 
 

@@ -138,8 +138,8 @@ def test_tables_in_one_unit_load_neither_xarray_nor_pint(tmp_path, noise):
         (tmp_path / name).write_text(text.replace("\n", "\n-,mm,K\n", 1))
     code = f"""
 import sys
-from hawk.options.series import SeriesOptions
-from hawk.prepare.series import prepare_series
+from hawk.data.options import SeriesOptions
+from hawk.data.prepare.series import prepare_series
 files = [{str(tmp_path / "a.csv")!r}, {str(tmp_path / "b.csv")!r}]
 assert prepare_series(SeriesOptions.parse({{"dataset_train": files}})).record.units
 assert not {{"xarray", "pint"}} & set(sys.modules)

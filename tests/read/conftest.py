@@ -1,6 +1,6 @@
 import pytest
 
-from hawk.options.files import File
+from hawk.core.files import File
 
 
 @pytest.fixture

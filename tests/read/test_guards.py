@@ -13,17 +13,18 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from hawk import InputError, limits
-from hawk.read.documents import read_json
+from hawk import InputError
+from hawk.core import limits
+from hawk.data.read.documents import read_json
 from tests.reading import read_arrays, read_table
 
 CAPPED = """
 import resource, sys
 from hawk import InputError
-from hawk.options.series import SeriesOptions
-from hawk.prepare.series import prepare_series
-from hawk.prepare.samples import read_samples
-import h5py, hawk.prepare.fields, openpyxl, psutil
+from hawk.data.options import SeriesOptions
+from hawk.data.prepare.series import prepare_series
+from hawk.data.prepare.samples import read_samples
+import h5py, hawk.data.prepare.fields, openpyxl, psutil
 
 cap = psutil.Process().memory_info().vms + 400 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))

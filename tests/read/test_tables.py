@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hawk import InputError
-from hawk.read.documents import read_json
+from hawk.data.read.documents import read_json
 from tests.reading import read_arrays, read_table
 
 TRUTH = pd.DataFrame(
@@ -206,7 +206,7 @@ def test_json(file_of):
     name=st.sampled_from(["Höhe", "niño", "T_°C", "précip", "µg", "portata_m³", "Å"]),
 )
 def test_what_pandas_writes_is_read_back(values, style, encoding, name, tmp_path_factory):
-    from hawk.options.files import File
+    from hawk.core.files import File
 
     frame = pd.DataFrame(values, columns=[name, "b", "c"]).round(2)
     path = tmp_path_factory.getbasetemp() / "written"

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from hawk.methods.jax_setup import jax
-from hawk.methods.replin import losses
-from hawk.methods.replin.dependence import measure
-from hawk.threads import serial_algebra
+from hawk.core.threads import serial_algebra
+from hawk.processes.replin import losses
+from hawk.processes.replin.dependence import measure
+from hawk.stats.jax_setup import jax
 
 
 def normalised_hsic(one, other):

@@ -10,7 +10,7 @@ import pytest
 
 import hawk
 from hawk import api, catalogue
-from hawk.context import Context
+from hawk.core.context import Context
 from hawk.examples.families import case
 from hawk.examples.network import network
 from tests.series.tables import lagged_cause

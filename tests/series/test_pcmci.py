@@ -13,13 +13,13 @@ from tigramite.independence_tests.robust_parcorr import RobustParCorr
 
 import hawk
 from benchmarks import stock
+from hawk.data.prepare.prepared import Period
 from hawk.examples.basin import DRIVERS, TARGET, basin
 from hawk.examples.network import network
-from hawk.methods.pcmci.cmiknn import FastCMIknn
-from hawk.methods.pcmci.parcorr import FastParCorr, FastRobustParCorr
-from hawk.methods.pcmci.samples import Samples
-from hawk.methods.series.surrogates import SurrogateTest
-from hawk.prepare.prepared import Period
+from hawk.stats.pcmci.cmiknn import FastCMIknn
+from hawk.stats.pcmci.parcorr import FastParCorr, FastRobustParCorr
+from hawk.stats.pcmci.samples import Samples
+from hawk.stats.surrogates import SurrogateTest
 from tests.series.tables import AWKWARD, awkward, lagged_cause
 
 
@@ -111,7 +111,7 @@ def test_cmiknn_rejects_true_independence_at_the_nominal_rate(null):
 def test_cmiknn_works_past_the_range_of_16_bit_ranks():
     from scipy.special import digamma
 
-    from hawk.kernels.rank_information import conditional_information, rank_type
+    from hawk.stats.kernels.rank_information import conditional_information, rank_type
 
     count = 33_000
     ranks = np.arange(count).astype(rank_type(count))

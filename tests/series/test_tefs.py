@@ -8,14 +8,14 @@ from tefs.estimation import estimate_cmi
 
 import hawk
 from benchmarks import stock
+from hawk.core.finding import DataRecord
+from hawk.data.prepare.prepared import Period, Prepared
 from hawk.examples.basin import TARGET, basin
 from hawk.examples.families import case
 from hawk.examples.network import network
-from hawk.finding import DataRecord
-from hawk.methods.series.surrogates import SurrogateTest
-from hawk.methods.tefs.entropy import SHRINK, TransferEntropy
-from hawk.methods.tefs.search import Ranking, Step
-from hawk.prepare.prepared import Period, Prepared
+from hawk.stats.surrogates import SurrogateTest
+from hawk.stats.tefs.entropy import SHRINK, TransferEntropy
+from hawk.stats.tefs.search import Ranking, Step
 from tests.series.tables import AWKWARD, awkward, lagged_cause
 
 DIRECTIONS = ("forward", "backward")
@@ -166,7 +166,7 @@ def test_glancing_at_surrogates_changes_no_p_value(strength, monkeypatch):
     table = pd.DataFrame({"x": cause, "other": other, "target": strength * cause + noise})
     options = {"max_lag_features": 0, "direction": "forward", "alpha": 0.05, "surrogates": 39}
     glanced = hawk.tefs(dataset_train=table, **options).to_dict()["forward"]
-    monkeypatch.setattr("hawk.methods.tefs.significance._FEWEST_POINTS", 10**9)
+    monkeypatch.setattr("hawk.stats.tefs.significance._FEWEST_POINTS", 10**9)
     assert hawk.tefs(dataset_train=table, **options).to_dict()["forward"] == glanced
     assert glanced["ranking"][0]["name"] == "x"
 

@@ -10,7 +10,7 @@ from benchmarks.claims import verdict_claims
 from benchmarks.systems.flaws import flawed
 from hawk.examples.basin import DRIVERS, TARGET, basin
 from hawk.examples.families import FAMILIES, case
-from hawk.kernels.factor_model import deviance_and_gradient
+from hawk.processes.causal.kernels.factor_model import deviance_and_gradient
 from tests.series.tables import lagged_cause
 
 

@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from hawk.context import Context
+from hawk.core.context import Context
+from hawk.core.threads import serial_algebra
+from hawk.data.options import SeriesOptions
+from hawk.data.series.loading import load_fits
 from hawk.examples.families import case
-from hawk.methods.series.knowledge import NO_KNOWLEDGE
-from hawk.methods.series.loading import load_fits
-from hawk.methods.verdict.causes import Settings
-from hawk.methods.verdict.drivers import reach_verdict
-from hawk.methods.verdict.lags import Lookback
-from hawk.options.series import SeriesOptions
-from hawk.threads import serial_algebra
+from hawk.graph.knowledge import NO_KNOWLEDGE
+from hawk.processes.causal.verdict.causes import Settings
+from hawk.processes.causal.verdict.drivers import reach_verdict
+from hawk.processes.causal.verdict.lags import Lookback
 from tests.series.tables import lagged_cause
 
 

@@ -8,9 +8,9 @@ import sys
 import pytest
 import requests
 
-from hawk.errors import InputError
-from hawk.jobs.database import connect
-from hawk.jobs.settings import load_settings
+from hawk.core.errors import InputError
+from hawk.service.jobs.database import connect
+from hawk.service.jobs.settings import load_settings
 from tests.live import HAWK, Server, is_gone
 
 SCIENTIFIC = {"numpy", "pandas", "scipy", "xarray", "numba", "matplotlib", "jax", "sklearn"}
@@ -58,7 +58,7 @@ def test_a_port_in_use_is_one_message(hawk):
     "code",
     [
         "from hawk.cli import main; main(['--help'], standalone_mode=False)",
-        "import hawk.server.serve as s, hawk.wps.descriptions as d, hawk.catalogue as c;"
+        "import hawk.service.server.serve, hawk.service.wps.descriptions as d, hawk.catalogue as c;"
         "d.descriptions(c.identifiers(), 1)",
     ],
     ids=["help", "web process"],

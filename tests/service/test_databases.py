@@ -10,7 +10,7 @@ from itertools import accumulate
 import pytest
 import sqlalchemy as sql
 
-from hawk.jobs.database import connect
+from hawk.service.jobs.database import connect
 from tests.live import find, is_gone, job_id, until
 from tests.service.postgres import Cluster, binaries
 

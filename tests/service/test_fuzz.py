@@ -13,10 +13,10 @@ from lxml import etree
 from owslib.wps import ComplexDataInput
 from werkzeug.test import Client
 
-from hawk.jobs.queue import Queue
-from hawk.jobs.settings import load_settings
-from hawk.server.application import Application
-from hawk.wps.body import parse_body
+from hawk.service.jobs.queue import Queue
+from hawk.service.jobs.settings import load_settings
+from hawk.service.server.application import Application
+from hawk.service.wps.body import parse_body
 from tests.live import NAMESPACES, execute_xml
 
 SOUND = execute_xml(

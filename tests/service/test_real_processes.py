@@ -13,7 +13,7 @@ from owslib.wps import ComplexDataInput
 
 import hawk
 from hawk import catalogue
-from hawk.declaration import PNG
+from hawk.core.declaration import PNG
 from hawk.examples import basin
 from tests.live import Server, find
 

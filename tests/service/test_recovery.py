@@ -12,8 +12,8 @@ import psutil
 import pytest
 from owslib.wps import ComplexDataInput
 
-from hawk.errors import InputError
-from hawk.jobs.table import JobTable
+from hawk.core.errors import InputError
+from hawk.service.jobs.table import JobTable
 from tests.live import Server, find, is_gone, until
 
 

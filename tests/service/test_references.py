@@ -9,11 +9,11 @@ from urllib.parse import quote
 import pytest
 from owslib.wps import ComplexDataInput
 
-from hawk.context import Context
-from hawk.errors import InputError
-from hawk.jobs.addresses import may_connect
-from hawk.jobs.fetch import MOST_REDIRECTS, fetch_references
-from hawk.jobs.spec import GivenFile, Limits, Spec, Task
+from hawk.core.context import Context
+from hawk.core.errors import InputError
+from hawk.service.jobs.addresses import may_connect
+from hawk.service.jobs.fetch import MOST_REDIRECTS, fetch_references
+from hawk.service.jobs.spec import GivenFile, Limits, Spec, Task
 from tests.live import Server, find
 from tests.service.web_mock import TABLE, serving
 

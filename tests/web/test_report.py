@@ -8,8 +8,8 @@ from lxml import html
 
 import hawk
 from hawk.examples import basin
+from hawk.report.tables import csv_bytes, readable
 from hawk.result import Result
-from hawk.write.tables import csv_bytes, readable
 from tests.web.browser import Page
 
 LONG = "near_surface_air_temperature_anomaly_of_the_upper_catchment_"

@@ -18,10 +18,10 @@ from werkzeug.test import Client
 from hawk import catalogue
 from hawk.examples import basin
 from hawk.examples.pacific import pacific
-from hawk.jobs.settings import load_settings
-from hawk.jobs.spec import GivenFile, Spec
-from hawk.server.application import Application
-from hawk.web.calls import calls, local_paths
+from hawk.service.jobs.settings import load_settings
+from hawk.service.jobs.spec import GivenFile, Spec
+from hawk.service.server.application import Application
+from hawk.service.web.calls import calls, local_paths
 from tests.live import find, until
 
 NAMES = list(basin.basin())

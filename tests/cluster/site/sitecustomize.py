@@ -6,12 +6,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import hawk
-from hawk import catalogue
+from hawk import catalogue, processes
 
 tests = Path(__file__).parents[2]
-catalogue.__path__ += [str(tests / part / "site" / "processes") for part in ("service", "cluster")]
+processes.__path__ += [str(tests / part / "site" / "processes") for part in ("service", "cluster")]
 catalogue.identifiers = lambda: ("probe", "spreader", *os.environ["PROBE_REAL"].split())
-sys.modules["hawk.kernels.warm"] = SimpleNamespace(warm=lambda: None)
+sys.modules["hawk.stats.kernels.warm"] = SimpleNamespace(warm=lambda: None)
 hawk.__version__ = os.environ.get("PROBE_VERSION", hawk.__version__)
 if os.environ.get("PROBE_WITHOUT"):  # as if it were not installed
     sys.modules |= dict.fromkeys(os.environ["PROBE_WITHOUT"].split())

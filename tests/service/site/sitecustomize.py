@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-from hawk import catalogue
+from hawk import catalogue, processes
 
 if os.environ["PROBE"] == "alone":  # a server with nothing to preload starts quickly
-    catalogue.__path__.clear()
-    sys.modules["hawk.kernels.warm"] = SimpleNamespace(warm=lambda: None)
-catalogue.__path__.append(str(Path(__file__).with_name("processes")))
+    processes.__path__.clear()
+    sys.modules["hawk.stats.kernels.warm"] = SimpleNamespace(warm=lambda: None)
+processes.__path__.append(str(Path(__file__).with_name("processes")))
 catalogue.identifiers.cache_clear()

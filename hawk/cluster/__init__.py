@@ -1,1 +1,0 @@
-"""Run work on a Dask cluster. The workers' half is `hawk.jobs.host`."""

@@ -1,0 +1,1 @@
+"""What every part needs: options, declarations, errors, limits and threads."""

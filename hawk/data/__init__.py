@@ -1,0 +1,1 @@
+"""From the user's files to what the methods take."""

@@ -1,0 +1,1 @@
+"""Time series as the methods take them."""

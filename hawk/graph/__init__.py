@@ -1,0 +1,1 @@
+"""Causal graphs, and what the user knows of them."""

@@ -1,1 +1,0 @@
-"""Causal abstraction learning (after Zennaro et al. 2023)."""

@@ -1,1 +1,0 @@
-"""PCMCI+ in every cell of a field."""

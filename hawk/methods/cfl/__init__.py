@@ -1,1 +1,0 @@
-"""Causal feature learning (after Chalupka, Perona and Eberhardt 2015)."""

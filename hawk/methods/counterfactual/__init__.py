@@ -1,1 +1,0 @@
-"""What one case would have been under an intervention, and the average effect."""

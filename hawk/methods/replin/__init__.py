@@ -1,1 +1,0 @@
-"""Representations that keep predicting under interventions (Sreekumar and Boddeti 2025)."""

@@ -1,1 +1,0 @@
-"""What the time-series methods share."""

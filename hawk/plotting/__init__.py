@@ -1,0 +1,1 @@
+"""The style, and the figures that several processes share."""

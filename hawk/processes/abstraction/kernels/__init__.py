@@ -1,0 +1,1 @@
+"""Compiled searches over maps of states."""

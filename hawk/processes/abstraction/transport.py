@@ -1,0 +1,125 @@
+"""Carry low-level rows to the high level, and score what that adds to a prediction."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from hawk.core.errors import InputError
+from hawk.data.prepare.categories import as_numbers
+from hawk.data.prepare.samples import SampleSet
+from hawk.processes.abstraction.columns import codes_of, column_of
+from hawk.processes.abstraction.document import ProblemFile, VariableEntry
+from hawk.processes.abstraction.problem import Maps, Problem, Target
+from hawk.processes.abstraction.scales import MISSING, Scale
+
+TRAINING_SETS = ("no_transport", "with_transport", "naive_pooling")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """High-level rows, by variable: the state of each, and its value as a regression sees it."""
+
+    codes: dict[str, np.ndarray]
+    values: dict[str, np.ndarray]  # a column of numbers, or an indicator for each category
+
+
+def transport(file: ProblemFile, problem: Problem, maps: Maps, low: SampleSet) -> Rows:
+    codes = {}
+    for target, labels in zip(problem.targets, maps, strict=True):
+        fine = np.array(
+            [codes_of(low, e, target.members[e.name]) for e in file.members(target.name)]
+        )
+        joint = np.ravel_multi_index(tuple(fine), target.shape, mode="clip")
+        codes[target.name] = np.where((fine == MISSING).any(axis=0), MISSING, labels[joint])
+    return Rows(codes, {t.name: _values(t.scale, codes[t.name]) for t in problem.targets})
+
+
+def as_table(file: ProblemFile, problem: Problem, rows: Rows | None) -> pd.DataFrame:
+    """Under the column names of the high-level data, so that the two can be joined."""
+    columns = {}
+    for entry, target in zip(file.high, problem.targets, strict=True):
+        states = pd.Series(target.scale.states).convert_dtypes()
+        codes = rows.codes[target.name] if rows else np.zeros(0, int)
+        columns[entry.column or entry.name] = states.reindex(codes).array
+    return pd.DataFrame(columns)
+
+
+def measured_rows(file: ProblemFile, problem: Problem, samples: SampleSet) -> Rows:
+    """High-level samples. A number need not be a state: a new setting is a fair test."""
+    columns = [column_of(samples, entry) for entry in file.high]
+    for entry, target, column in zip(file.high, problem.targets, columns, strict=True):
+        unreadable = column[column.notna() & np.isnan(as_numbers(column))]
+        if target.scale.values is not None and len(unreadable):
+            raise InputError(
+                f"Column '{column.name}' of {samples.option} holds '{unreadable.iloc[0]}', but the "
+                f"states of '{entry.name}' are numbers. Correct it, or leave the cell empty.",
+                samples.option,
+            )
+    return _rows(problem.targets, columns)
+
+
+def pooled_rows(file: ProblemFile, problem: Problem, low: SampleSet) -> Rows:
+    """Low-level rows taken for high-level ones: the mean of numbers, or a category by its name."""
+    columns = []
+    for target in problem.targets:
+        own = [column_of(low, entry) for entry in file.members(target.name)]
+        is_numeric = target.scale.values is not None
+        columns.append(pd.Series(np.mean([*map(as_numbers, own)], 0)) if is_numeric else own[0])
+    return _rows(problem.targets, columns)
+
+
+def _rows(targets: list[Target], columns: list[pd.Series]) -> Rows:
+    codes, values = {}, {}
+    for target, column in zip(targets, columns, strict=True):
+        scale = target.scale
+        own = codes[target.name] = scale.nearest(column)
+        is_numeric = scale.values is not None
+        values[target.name] = as_numbers(column)[:, None] if is_numeric else _values(scale, own)
+    return Rows(codes, values)
+
+
+def _values(scale: Scale, codes: np.ndarray) -> np.ndarray:
+    by_state = np.eye(len(scale)) if scale.values is None else scale.values[:, None]
+    return np.where((codes == MISSING)[:, None], np.nan, by_state[codes])
+
+
+def prediction_errors(
+    file: ProblemFile, problem: Problem, training: dict[str, list[Rows]], test: Rows, penalty: float
+) -> dict[str, dict[str, float]]:
+    """For each high-level effect and training set, the mean squared error from its parents."""
+    errors: dict[str, dict[str, float]] = {}
+    for entry, target in zip(file.high, problem.targets, strict=True):
+        if entry.parents:
+            causes, truth = _regression(entry, target.scale, [test])
+            errors[entry.name] = dict.fromkeys(TRAINING_SETS, np.nan)
+            for name, parts in training.items():
+                inputs, outcomes = _regression(entry, target.scale, parts)
+                # A set whose own rows are all unusable would only repeat another's score.
+                if len(truth) and len(_regression(entry, target.scale, parts[-1:])[0]):
+                    predicted = predict(inputs, outcomes, causes, penalty)
+                    errors[entry.name][name] = ((predicted - truth) ** 2).sum(axis=1).mean()
+    return errors
+
+
+def _regression(
+    entry: VariableEntry, scale: Scale, parts: list[Rows]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The parents' values, and the variable's place among its states or its indicators."""
+    inputs = np.vstack([np.hstack([rows.values[name] for name in entry.parents]) for rows in parts])
+    codes = np.concatenate([rows.codes[entry.name] for rows in parts])
+    usable = (codes != MISSING) & ~np.isnan(inputs).any(axis=1)
+    by_state = np.eye(len(scale)) if scale.values is None else scale.ranks[:, None].astype(float)
+    return inputs[usable], by_state[codes[usable]]
+
+
+def predict(
+    inputs: np.ndarray, outcomes: np.ndarray, new: np.ndarray, penalty: float
+) -> np.ndarray:
+    """Linear regression with an intercept: by least squares, or as a Lasso with this penalty."""
+    if penalty:
+        from sklearn.linear_model import Lasso  # a second of importing, which most jobs are spared
+
+        return Lasso(penalty).fit(inputs, outcomes).predict(new).reshape(len(new), -1)
+    centre, level = inputs.mean(axis=0), outcomes.mean(axis=0)
+    return level + (new - centre) @ np.linalg.lstsq(inputs - centre, outcomes - level, 1e-10)[0]

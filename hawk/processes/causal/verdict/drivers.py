@@ -1,0 +1,79 @@
+"""The verdict, put together."""
+
+from hawk.core.context import Context
+from hawk.data.prepare.prepared import Prepared
+from hawk.data.series.loading import Fits
+from hawk.processes.causal.verdict.causes import Causes, Settings, find_causes
+from hawk.processes.causal.verdict.ordering import Orientation
+from hawk.processes.causal.verdict.result import Direction, Driver, Skill, Verdict
+from hawk.processes.causal.verdict.skill import skill_of
+from hawk.processes.causal.verdict.slopes import DriverEffect
+from hawk.processes.causal.verdict.support import (
+    BlockBootstrap,
+    detectable_strength,
+    near_misses,
+    support,
+)
+
+
+def reach_verdict(fits: Fits, settings: Settings, context: Context) -> Verdict:
+    data = fits.whole
+    causes = scored = find_causes(data, settings, context.part(0, 0.5))
+    if fits.are_two:
+        scored = find_causes(fits.scoring, settings, context.part(0.5, 0.85))
+    context.report(0.85, "Verdict: slopes, skill and stability")
+    skills = {
+        fits.scoring.names[one]: skill_of(scored.fitted, one) for one in scored.fitted.drivers
+    }
+    bootstrap = BlockBootstrap(causes.tested.search.terms.train_times, settings.seed)
+    drivers = [
+        _driver(causes, one, data, bootstrap, skills.get(data.names[one]))
+        for one in causes.tested.drivers
+    ]
+
+    def judged(orientation: Orientation) -> list[str]:
+        found = causes.judgements.items()
+        return [data.names[one] for one, own in found if own.orientation == orientation]
+
+    feedbacks = [
+        data.names[one] for one in causes.tested.drivers if causes.judgements[one].is_driven_back
+    ]
+    return Verdict(
+        drivers=sorted(drivers, key=lambda driver: -abs(driver.strength)),
+        effects=judged(Orientation.EFFECT) + feedbacks,
+        companions=judged(Orientation.CONFOUNDED),
+        definitions=causes.definitions.names,
+        formulas=causes.definitions.formulas,
+        running_means=causes.definitions.running_means,
+        near_misses=near_misses(causes.tested, data.names),
+        detectable_strength=detectable_strength(causes.tested),
+        longest_lag=settings.lookback.reach,
+        logarithms=[data.names[one] for one in causes.logarithms],
+        skill=skill_of(scored.fitted),
+    )
+
+
+def _driver(
+    causes: Causes, variable: int, data: Prepared, bootstrap: BlockBootstrap, skill: Skill | None
+) -> Driver:
+    judgement, effect = causes.judgements[variable], DriverEffect(causes.fitted, variable, data)
+    direction: Direction = (
+        "causes" if judgement.orientation == Orientation.CAUSE else "undetermined"
+    )
+    links = effect.links(direction, direction if judgement.leads else "undetermined")
+    signs = {link.sign for link in links if link.is_clear} or {link.sign for link in links}
+    p_value, stability = support(causes.tested, variable, bootstrap)
+    return Driver(
+        name=data.names[variable],
+        lags=[lag for link in links for lag in link.lags],
+        direction=direction,
+        doubt=judgement.doubt,
+        strength=effect.strength,
+        sign=signs.pop() if len(signs) == 1 else "mixed",
+        shape=effect.shape,
+        interacts_with=[data.names[partner] for partner in effect.partners],
+        p_value=p_value,
+        stability=stability,
+        links=links,
+        skill=skill,
+    )

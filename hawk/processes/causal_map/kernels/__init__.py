@@ -1,0 +1,1 @@
+"""PCMCI+ and its scores, compiled for many cells."""

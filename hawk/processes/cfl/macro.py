@@ -1,0 +1,116 @@
+"""The macro-level model: states, the table between them, and what it scores on test rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hawk.core.wording import listed
+from hawk.processes.cfl.counting import state_means
+from hawk.processes.cfl.data import Data
+from hawk.processes.cfl.experiments import merge_alike
+from hawk.processes.cfl.patterns import Pattern, feature_names, find_patterns
+from hawk.processes.cfl.states import NO_STATE, cross_counts, row_shares
+
+
+@dataclass(frozen=True)
+class Macro:
+    data: Data
+    causes: np.ndarray  # each row's state
+    effects: np.ndarray
+
+    def counts(self, pairs: np.ndarray) -> np.ndarray:
+        shape = self.causes.max() + 1, self.effects.max() + 1
+        return cross_counts(self.causes[pairs[0]], self.effects[pairs[1]], shape)
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        return row_shares(self.counts(self.data.train))
+
+    @cached_property
+    def groups(self) -> list[list[int]] | None:
+        """The causal states, as groups of cause states; None without experiments."""
+        return (
+            merge_alike(self.counts(self.data.experiments)) if self.data.experiments.size else None
+        )
+
+    @cached_property
+    def causal_counts(self) -> np.ndarray:
+        counts = self.counts(self.data.experiments)
+        merged = [counts[group].sum(axis=0) for group in self.groups or []]
+        return np.reshape(merged, (len(merged), counts.shape[1]))
+
+    @cached_property
+    def causal_states(self) -> np.ndarray:
+        numbers = np.full(len(self.table) + 1, NO_STATE)  # the last one is for rows with no state
+        for number, group in enumerate(self.groups or []):
+            numbers[group] = number
+        return numbers[self.causes]
+
+    @cached_property
+    def patterns(self) -> dict[str, list[Pattern]]:
+        data, (earlier, later) = self.data, self.data.train
+        return {
+            "cause": find_patterns("cause", data.cause, earlier, self.causes[earlier]),
+            "effect": find_patterns("effect", data.effect, later, self.effects[later]),
+        }
+
+    @cached_property
+    def effect_meanings(self) -> list[str]:
+        """For an effect of one variable, its values in each state; else nothing."""
+        side, rows = self.data.effect, self.data.train[1]
+        part, meanings = side.parts[0], []
+        for state in range(self.table.shape[1]):
+            own = side.raw[rows[self.effects[rows] == state]]
+            if len(side.parts) > 1 or part.is_field:
+                meanings.append("")
+            elif part.is_category:
+                names = np.array(feature_names(part))[own.any(axis=0)]
+                meanings.append(listed(names, most=3, last="or"))
+            elif len(levels := np.unique(own)) <= 3:
+                meanings.append(f"{part.name} = {listed((f'{v:g}' for v in levels), last='or')}")
+            else:
+                meanings.append(f"{part.name} near {np.median(own):.3g}")
+        return meanings
+
+    def probabilities(self, counts: np.ndarray, **first: Any) -> pd.DataFrame:
+        shares = {f"effect_state_{at}": own for at, own in enumerate(row_shares(counts).T)}
+        return pd.DataFrame({**first, "rows": counts.sum(axis=1), **shares})
+
+    def scores(self, expected: np.ndarray, targets: np.ndarray) -> dict[str, float]:
+        """On the test pairs. `targets` is every row's effect, in the columns of `expected`."""
+        data, (earlier, later) = self.data, self.data.test
+        counts = self.counts(data.test)
+        if not counts.any():
+            return dict.fromkeys(("r2", "r2_states", "accuracy", "accuracy_baseline"), np.nan)
+        learned = self.causes[data.train[0]], targets[data.train[1]]
+        by_state = state_means(*learned, len(counts))[self.causes[earlier]]
+        # Against all the variance, also what the leading components leave out.
+        level = data.effect.scaled[data.train[1]].mean(axis=0)
+        total = max(((data.effect.scaled[later] - level) ** 2).sum(dtype=float), 1e-30)
+        blind = ((targets[later] - learned[1].mean(axis=0)) ** 2).sum(dtype=float)
+        commonest = self.counts(data.train).sum(axis=0).argmax()
+        return {
+            "r2": (blind - ((targets[later] - expected[earlier]) ** 2).sum(dtype=float)) / total,
+            "r2_states": (blind - ((targets[later] - by_state) ** 2).sum()) / total,
+            "accuracy": counts[np.arange(len(counts)), self.table.argmax(1)].sum() / counts.sum(),
+            "accuracy_baseline": counts[:, commonest].sum() / counts.sum(),
+        }
+
+    def rows(self) -> pd.DataFrame:
+        """Every row of the inputs, in their order, with its states."""
+        sheets = self.data.sheets
+        use = np.where(np.concatenate([s.experimental for s in sheets]), "experiment", "train")
+        use[self.data.test_rows] = "test"
+        table = pd.DataFrame({"use": use, "row": np.concatenate([range(len(s)) for s in sheets])})
+        inputs = [sheet.samples for sheet in sheets]
+        if all(own.dimension in own.dataset.coords for own in inputs):
+            labels = [own.column(own.dimension).astype("str") for own in inputs]
+            table["time" if self.data.in_time else "sample"] = pd.concat(labels).to_numpy()
+        columns = {"cause_state": self.causes, "effect_state": self.effects}
+        for name, states in (columns | {"causal_state": self.causal_states}).items():
+            if (states != NO_STATE).any():
+                table[name] = pd.Series(states, dtype="Int64").mask(states == NO_STATE)
+        return table

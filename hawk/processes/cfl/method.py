@@ -1,0 +1,190 @@
+"""The `cfl` process."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hawk.core.context import Context
+from hawk.core.finding import Finding
+from hawk.core.threads import serial_algebra
+from hawk.core.wording import counted, listed
+from hawk.processes.cfl.counting import MOST_CHOSEN
+from hawk.processes.cfl.data import prepare
+from hawk.processes.cfl.estimate import Estimate, estimate, reduced
+from hawk.processes.cfl.experiments import LEAST_EXPERIMENTS, hidden_difference, recommend
+from hawk.processes.cfl.macro import Macro
+from hawk.processes.cfl.options import CflOptions
+from hawk.processes.cfl.patterns import importance_table
+from hawk.processes.cfl.states import NO_STATE, cause_states, effect_states, row_shares
+
+_MOST_COMPONENTS = 32
+_LISTED_FEATURES = 20
+_MEASURES = {
+    "r2": "R² of the effect, from the full cause",
+    "r2_states": "R² of the effect, from the cause state alone",
+    "accuracy": "Share of effect states foretold by the cause state",
+    "accuracy_baseline": "The same, by always naming the commonest one",
+}
+
+
+@serial_algebra()
+def run(options: CflOptions, context: Context) -> Finding:
+    context.report(0, "Reading the data")
+    data, seed = prepare(options), options.seed
+    effects = reduced(data.effect.scaled, data.train[1], _MOST_COMPONENTS, seed)
+    if effects is not data.effect.scaled:
+        data.record.notes.append(
+            f"Effects were compared by their {effects.shape[1]} leading principal components."
+        )
+    targets = effects[data.train[1]]
+    found = estimate(data, targets, options.estimator, seed, context.part(0.1, 0.7))
+    context.report(0.7, "Finding the cause states")
+    causes = cause_states(data, found, targets, options.cause_states, seed)
+    context.report(0.8, "Finding the effect states")
+    own = causes[data.train[0]]
+    macro = Macro(data, causes, effect_states(data, effects, own, options.effect_states, seed))
+    context.report(0.9, "Describing the states")
+    recommended = data.train[0, recommend(found.expected[data.train[0]], own)]
+    scores = macro.scores(found.expected, effects)
+
+    tables = _tables(macro, found, recommended, scores)
+    leading = tables["importance"].groupby("side").head(_LISTED_FEATURES)
+    return Finding(
+        summary=_summary(macro, found, scores),
+        answer=_values(macro, found, recommended)
+        | {"scores": scores, "importance": leading.to_dict("records")},
+        data=data.record,
+        tables=tables,
+        warnings=data.warnings + _warnings(macro, found, options),
+        resolved={"cause_states": len(macro.table), "effect_states": macro.table.shape[1]},
+        details=macro,
+    )
+
+
+def _values(macro: Macro, found: Estimate, recommended: np.ndarray) -> dict[str, Any]:
+    data, rows = macro.data, macro.data.test_rows
+
+    def of_test_rows(states: np.ndarray) -> list[int | None]:
+        return [None if state == NO_STATE else state for state in states[rows].tolist()]
+
+    causal = None
+    if macro.groups:
+        causal = {
+            "states": macro.groups,
+            "table": row_shares(macro.causal_counts),
+            "rows": macro.causal_counts.sum(axis=1),
+            "test_states": of_test_rows(macro.causal_states),
+        }
+    return {
+        "table": macro.table,
+        "cause_states": len(macro.table),
+        "effect_states": macro.table.shape[1],
+        "counts": macro.counts(data.train),
+        "estimator": found.estimator,
+        "validation_r2": found.validation_r2,
+        "causal": causal,
+        "interventions": [
+            recommended[macro.causes[recommended] == state] for state in range(len(macro.table))
+        ],
+        "test_rows": rows - (len(data.sheets[0]) if len(data.sheets) > 1 else 0),
+        "test_cause_states": of_test_rows(macro.causes),
+        "test_effect_states": of_test_rows(macro.effects),
+        "test_table": row_shares(macro.counts(data.test)),
+    }
+
+
+def _tables(
+    macro: Macro, found: Estimate, recommended: np.ndarray, scores: dict[str, float]
+) -> dict[str, pd.DataFrame]:
+    rows, states, groups = macro.rows(), np.arange(len(macro.table)), macro.groups or []
+    names = list(found.validation_r2)
+    return {
+        "table": macro.probabilities(macro.counts(macro.data.train), cause_state=states),
+        "causal_table": macro.probabilities(
+            macro.causal_counts,
+            causal_state=np.arange(len(groups)),
+            cause_states=[listed(group, most=30) for group in groups],
+        ),
+        "states": rows,
+        "interventions": rows.iloc[recommended]
+        .drop(columns=["use", "effect_state", "causal_state"], errors="ignore")
+        .reset_index(drop=True),
+        "importance": importance_table(macro.patterns),
+        "estimators": pd.DataFrame(
+            {
+                "estimator": names,
+                "validation_r2": found.validation_r2.values(),
+                "chosen": [name == found.estimator for name in names],
+            }
+        ),
+        "scores": pd.DataFrame(
+            {"measure": _MEASURES.values(), "value": [scores[key] for key in _MEASURES]}
+        ).dropna(),
+        "test_table": macro.probabilities(macro.counts(macro.data.test), cause_state=states),
+    }
+
+
+def _summary(macro: Macro, found: Estimate, scores: dict[str, float]) -> str:
+    sheet, (causes, effects) = macro.data.sheets[0], macro.table.shape
+    cause, effect = listed(sheet.cause, most=3), listed(sheet.effect, most=3)
+    if causes == 1 and not found.is_predictive:
+        return (
+            f"No macro-states were found: on rows left out of the fit, {cause} did not "
+            f"predict the mean of {effect} better than chance."
+        )
+    sentences = [
+        f"The cause ({cause}) has {counted(causes, 'state')}, and the effect ({effect}) has "
+        f"{effects}."
+    ]
+    if causes > 1 and effects == 2:
+        chances = listed(f"{chance:.2f}" for chance in macro.table[:, 1])
+        meaning = macro.effect_meanings[1] and f" ({macro.effect_meanings[1]})"
+        sentences.append(f"By cause state, the chance of effect state 1{meaning} is {chances}.")
+    if not np.isnan(scores["accuracy"]):
+        sentences.append(
+            f"On the test rows, the cause state foretells the effect state {scores['accuracy']:.0%}"
+            f" of the time, against {scores['accuracy_baseline']:.0%} without it."
+        )
+    sentences.append(
+        "These states are observational: a hidden common cause can set apart states that act alike."
+    )
+    if macro.groups is None:
+        return " ".join([*sentences, "Only experiments can show which are causal."])
+    merged = ["+".join(map(str, group)) for group in macro.groups if len(group) > 1]
+    sentences.append(
+        f"The experiments leave {counted(len(macro.groups), 'causal state')}, "
+        + (f"merging states {listed(merged)}." if merged else "as they merge none.")
+    )
+    return " ".join(sentences)
+
+
+def _warnings(macro: Macro, found: Estimate, options: CflOptions) -> list[str]:
+    warnings = []
+    if not found.is_predictive and len(macro.table) > 1:
+        warnings.append(
+            "On rows left out of the fit, the cause did not predict the effect better than chance, "
+            "so these states may be noise."
+        )
+    for option, count in zip(("cause_states", "effect_states"), macro.table.shape, strict=True):
+        if count == MOST_CHOSEN and not getattr(options, option):
+            warnings.append(
+                f"No more than {count} states are tried unaided. Set {option} for more."
+            )
+    if options.experiment_column and not macro.groups:
+        warnings.append(
+            f"'{options.experiment_column}' marks no usable training row as an experiment."
+        )
+    if macro.groups:
+        counts = macro.counts(macro.data.experiments)
+        if len(few := np.flatnonzero(counts.sum(axis=1) < LEAST_EXPERIMENTS)):
+            warnings.append(
+                f"With fewer than {LEAST_EXPERIMENTS} experiments each, these cause states were "
+                f"not tested and stay apart: {listed(few)}."
+            )
+        if (open_gap := hidden_difference(counts, macro.groups)) > 0.15:
+            warnings.append(
+                f"Merged states could still differ by up to {open_gap:.2f} in probability. "
+                "More experiments would narrow that."
+            )
+    return warnings

@@ -1,0 +1,41 @@
+"""The states of `cfl` as a dataset."""
+
+import numpy as np
+import xarray as xr
+
+from hawk.core.finding import Finding
+from hawk.processes.cfl.macro import Macro
+from hawk.processes.cfl.patterns import feature_names
+
+
+def patterns_dataset(finding: Finding) -> xr.Dataset:
+    """A field keeps its grid; single columns lie along `ROLE_feature`."""
+    macro: Macro = finding.details
+    dims = ("cause_state", "effect_state")
+    about = {"long_name": "observed probability of the effect state given the cause state"}
+    dataset = xr.Dataset(
+        {"probability": (dims, macro.table, about | {"units": "1"})},
+        {name: np.arange(size) for name, size in zip(dims, macro.table.shape, strict=True)},
+        {"title": "Macro-states found by causal feature learning"},
+    )
+    for role, patterns in macro.patterns.items():
+        columns = [pattern for pattern in patterns if not pattern.part.is_field]
+        for kind in ("mean", "anomaly", "importance"):
+            for pattern in patterns:
+                if pattern.part.is_field:
+                    dataset[f"{role}_{pattern.part.name}_{kind}"] = getattr(pattern, kind)
+            if columns:
+                along = (
+                    (f"{role}_feature",)
+                    if kind == "importance"
+                    else (f"{role}_state", f"{role}_feature")
+                )
+                arrays = [getattr(p, kind).to_numpy() for p in columns]
+                flat = [array.reshape((*array.shape[: len(along) - 1], -1)) for array in arrays]
+                about = {"long_name": f"{kind} of each {role} column"}
+                dataset[f"{role}_{kind}"] = (along, np.concatenate(flat, axis=-1), about)
+        if columns:
+            dataset[f"{role}_feature"] = [name for p in columns for name in feature_names(p.part)]
+    for coordinate in dataset.coords.values():  # the bounds themselves stay behind
+        coordinate.attrs.pop("bounds", None)
+    return dataset

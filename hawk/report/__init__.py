@@ -1,0 +1,1 @@
+"""The report that every process fills, and the formats of its files."""

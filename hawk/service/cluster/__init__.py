@@ -1,0 +1,1 @@
+"""Run work on a Dask cluster. The workers' half is `hawk.service.jobs.host`."""

@@ -1,1 +1,0 @@
-"""Findings as the bytes of files."""

@@ -1,0 +1,1 @@
+from hawk.processes.spreader import run as run

@@ -1,0 +1,1 @@
+from hawk.processes.probe import run as run

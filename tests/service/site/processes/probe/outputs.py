@@ -1,0 +1,1 @@
+from hawk.processes.probe import echo as echo
