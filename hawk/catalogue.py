@@ -12,23 +12,16 @@ from hawk.core.wording import listed, suggestion
 if TYPE_CHECKING:
     from hawk.core.declaration import Process
 
-# Errands of the web page. They run as jobs, under the same limits, and are listed nowhere.
-ERRANDS = ("_columns", "_example")
-
 
 @cache
 def identifiers() -> tuple[str, ...]:
-    names = [
-        module.name
-        for module in iter_modules(hawk.processes.__path__)
-        if not module.name.startswith("_")
-    ]
+    names = [module.name for module in iter_modules(hawk.processes.__path__)]
     # `causal` leads: it is the one that most people want.
     return tuple(sorted(names, key=lambda name: (name != "causal", name)))
 
 
 def find(identifier: str) -> Process:
-    if identifier not in (*identifiers(), *ERRANDS):
+    if identifier not in identifiers():
         raise InputError(
             f"There is no process '{identifier}'.{suggestion(identifier, identifiers())} "
             f"The processes are {listed(identifiers())}."

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hawk.core.declaration import PDF, PNG, REPORT
-from hawk.core.lifeline import end_with
+from hawk.core.parent_exit import kill_on_parent_exit
 from hawk.result import Result
 
 
@@ -50,7 +50,7 @@ def _in_child(action: Callable[[], None]) -> Callable[[], bool]:
     if child := os.fork():
         return lambda: os.waitpid(child, 0)[1] == 0
     try:
-        end_with(read_end, os.getpid())
+        kill_on_parent_exit(read_end, os.getpid())
         os.close(write_end)
         action()
         os._exit(0)

@@ -102,4 +102,4 @@ def await_workers(address, count):
     from hawk.service.cluster.connection import Cluster
 
     with Cluster(address) as cluster:
-        until(lambda: len(cluster.roster.ready) == count, seconds=900)
+        until(lambda: len(cluster.pool.ready) == count, seconds=900)

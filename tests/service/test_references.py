@@ -13,7 +13,7 @@ from hawk.core.context import Context
 from hawk.core.errors import InputError
 from hawk.service.jobs.addresses import may_connect
 from hawk.service.jobs.fetch import MOST_REDIRECTS, fetch_references
-from hawk.service.jobs.spec import GivenFile, Limits, Spec, Task
+from hawk.service.jobs.spec import GivenFile, JobTask, Limits, Spec
 from tests.live import Server, find
 from tests.service.web_mock import TABLE, serving
 
@@ -49,7 +49,7 @@ def fetch(url, folder, allowed_hosts):
     spec = Spec(process="pcmci", values={}, files=files, outputs=[])
     sizes = dict.fromkeys(["seconds", "memory_bytes", "file_bytes", "total_bytes"], 1000)
     limits = Limits(**sizes, fetch_seconds=60, allowed_hosts=allowed_hosts)
-    task = Task(job_id="", spec=spec, limits=limits, inputs=folder, outputs=folder)
+    task = JobTask(job_id="", spec=spec, limits=limits, inputs=folder, outputs=folder)
     fetch_references(task, Context())
     return (folder / "file").read_bytes()
 

@@ -15,11 +15,12 @@ from hypothesis import strategies as st
 from lxml import html
 from werkzeug.test import Client
 
-from hawk import catalogue
+from hawk import api, catalogue
+from hawk.core.errors import InputError
 from hawk.examples import basin
 from hawk.examples.pacific import pacific
 from hawk.service.jobs.settings import load_settings
-from hawk.service.jobs.spec import GivenFile, Spec
+from hawk.service.jobs.spec import COLUMNS_JOB, EXAMPLE_JOB, GivenFile, Spec
 from hawk.service.server.application import Application
 from hawk.service.web.calls import calls, local_paths
 from tests.live import find, until
@@ -85,13 +86,26 @@ def test_the_limits_hold_without_the_browsers_help(server, tmp_path):
     assert not [name for name in server.folders() if name.endswith(".inputs")]
 
 
-def test_errands_are_not_offered_and_dead_links_explain_themselves(server):
+def test_columns_need_files_and_never_open_a_path(server, tmp_path):
+    assert "dataset_train is required" in post(server, "columns/pcmci").json()["message"]
+    as_text = post(server, "columns/pcmci", dataset_train=str(tmp_path / "own.csv"))
+    assert "takes a file, not a plain value" in as_text.json()["message"]
+
+
+def test_internal_jobs_are_not_offered_and_dead_links_explain_themselves(server):
     offered = find(server.get(service="WPS", request="GetCapabilities"), "//ows:Identifier/text()")
     assert "causal" in offered
-    for errand in catalogue.ERRANDS:
-        assert errand not in offered
-        assert post(server, f"run/{errand}").status_code == 404
-        assert server.get("/", process=errand).status_code == 404
+    for name in (COLUMNS_JOB, EXAMPLE_JOB):
+        assert name not in offered
+        assert post(server, f"run/{name}").status_code == 404
+        assert server.get("/", process=name).status_code == 404
+        described = server.get(
+            service="WPS", version="1.0.0", request="DescribeProcess", identifier=name
+        )
+        for refusal in (described, server.execute(name)):
+            assert f"There is no process '{name}'" in find(refusal, "//ows:ExceptionText/text()")[0]
+        with pytest.raises(InputError, match="There is no process"):
+            api.run(name, {})
     gone = server.get("/", job="0" * 36)
     assert gone.status_code == 404
     assert "Runs are removed 7 days after they end." in gone.text

@@ -20,7 +20,7 @@ from hawk.core.finding import Finding
 from hawk.core.options import Options
 from hawk.service.cluster.connection import Cluster, Pending
 from hawk.service.cluster.errors import Stopped
-from hawk.service.cluster.parcel import Files, Parcel, Reply
+from hawk.service.cluster.payload import Files, TaskPayload, TaskReply
 
 _CALL, _ANSWER = "call", "answer"
 _CHUNKS_PER_THREAD = 2  # one to work on, while the next travels
@@ -35,17 +35,15 @@ def run_on_cluster(
         if not process.spreads:
             files: Files = {}
             call = partial(_run_method, process.method, _portable(options, files))
-            return _value(cluster.deliver(_parcel(call, terms, files), context.report))
+            return _value(cluster.deliver(_payload(call, terms, files), context.report))
         cluster.await_workers(context.report)
         return _run_method(process.method, options, spreading(cluster, context, terms))
 
 
 def spreading(cluster: Cluster, context: Context, terms: Mapping[str, Any]) -> Context:
     """The same context, with a `spread` that uses the cluster."""
-    spreader = _Spreader(cluster, terms, context)
-    return replace(
-        context, listener=spreader.listen, spread=spreader.spread, workers=spreader.threads()
-    )
+    mapper = _ChunkMapper(cluster, terms, context)
+    return replace(context, listener=mapper.listen, spread=mapper.spread, workers=mapper.threads())
 
 
 def answer_call(inputs: Path, outputs: Path, context: Context) -> None:
@@ -59,7 +57,7 @@ def answer_call(inputs: Path, outputs: Path, context: Context) -> None:
     (outputs / _ANSWER).write_bytes(cloudpickle.dumps(answer))
 
 
-class _Spreader:
+class _ChunkMapper:
     def __init__(self, cluster: Cluster, terms: Mapping[str, Any], context: Context) -> None:
         self._cluster, self._terms, self._listener = cluster, terms, context.listener
         self._last = context.start, ""
@@ -69,14 +67,14 @@ class _Spreader:
         self._listener(done, message)
 
     def threads(self) -> int:
-        return max(1, sum(self._cluster.roster.ready.values()))
+        return max(1, sum(self._cluster.pool.ready.values()))
 
     def spread(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         sent: deque[Pending] = deque()
         for item in items:
-            parcel = _parcel(partial(_run_chunk, function, item), self._terms, {})
-            sent.append(self._cluster.send(parcel, persistent=True))
-            yield from self._collect(sent, max(2, _BYTES_UNDER_WAY // len(parcel["files"][_CALL])))
+            payload = _payload(partial(_run_chunk, function, item), self._terms, {})
+            sent.append(self._cluster.send(payload, persistent=True))
+            yield from self._collect(sent, max(2, _BYTES_UNDER_WAY // len(payload["files"][_CALL])))
         yield from self._collect(sent, most=1)
 
     def _collect(self, sent: deque[Pending], most: int) -> Iterator[Any]:
@@ -89,14 +87,14 @@ class _Spreader:
             if len(unfinished) < min(most, _CHUNKS_PER_THREAD * self.threads()):
                 return
             self._cluster.wait_briefly(unfinished)
-            self._listener(self._last[0], self._cluster.roster.obstacle or self._last[1])
+            self._listener(self._last[0], self._cluster.pool.obstacle or self._last[1])
 
 
-def _parcel(call: Callable[[Context], Any], terms: Mapping[str, Any], files: Files) -> Parcel:
-    return Parcel(task=dict(terms), files=files | {_CALL: cloudpickle.dumps(call)})
+def _payload(call: Callable[[Context], Any], terms: Mapping[str, Any], files: Files) -> TaskPayload:
+    return TaskPayload(task=dict(terms), files=files | {_CALL: cloudpickle.dumps(call)})
 
 
-def _value(reply: Reply) -> Any:
+def _value(reply: TaskReply) -> Any:
     if reply["kind"] == "failure":
         raise Stopped(reply["content"]["message"])
     answer = pickle.loads(reply["files"][_ANSWER])

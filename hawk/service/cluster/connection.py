@@ -1,4 +1,4 @@
-"""A connection to a Dask scheduler, through which parcels go to the workers."""
+"""A connection to a Dask scheduler, through which payloads go to the workers."""
 
 import asyncio
 import logging
@@ -16,12 +16,12 @@ from distributed import Client, Future, KilledWorker
 
 from hawk.service.cluster.address import checked_address
 from hawk.service.cluster.errors import Lost, Unavailable
-from hawk.service.cluster.parcel import Parcel, Reply
-from hawk.service.cluster.roster import Roster, on_worker
+from hawk.service.cluster.payload import TaskPayload, TaskReply
+from hawk.service.cluster.worker_pool import WorkerPool, on_worker
 
 log = logging.getLogger(__name__)
 
-Pending = futures.Future[Reply]
+Pending = futures.Future[TaskReply]
 
 _CONNECT_SECONDS = 5
 _UPDATE_SECONDS = 0.5
@@ -39,7 +39,7 @@ class Cluster:
     """Leaving its `with` block, or dying inside it, stops whatever it has sent."""
 
     def __init__(self, address: str) -> None:
-        self.roster = Roster()
+        self.pool = WorkerPool()
         self._address = checked_address(address)
         self._topic = f"hawk-progress-{secrets.randbelow(_TOPICS)}"
         self._progress: dict[str, tuple[int, str] | None] = {}  # by the key of each task under way
@@ -67,35 +67,35 @@ class Cluster:
     def connected(self) -> bool:
         return not self._closing.is_set() and self._client.status == "running"
 
-    def send(self, parcel: Parcel, persistent: bool = False) -> Pending:
-        """Start a parcel on its way. If `persistent`, one that fails is tried again too."""
+    def send(self, payload: TaskPayload, persistent: bool = False) -> Pending:
+        """Start a payload on its way. If `persistent`, one that fails is tried again too."""
         self._require_connection()
         # The scheduler passes arrays on without the copies that it makes of bytes.
         files = {
-            name: np.frombuffer(content, np.uint8) for name, content in parcel["files"].items()
+            name: np.frombuffer(content, np.uint8) for name, content in payload["files"].items()
         }
-        parcel = Parcel(task=parcel["task"], files=files)
-        return asyncio.run_coroutine_threadsafe(self._deliver(parcel, persistent), self._loop)
+        payload = TaskPayload(task=payload["task"], files=files)
+        return asyncio.run_coroutine_threadsafe(self._deliver(payload, persistent), self._loop)
 
-    def reply(self, pending: Pending) -> Reply:
+    def reply(self, pending: Pending) -> TaskReply:
         self._require_connection()  # without it, all that was pending has been cancelled
         return pending.result()
 
-    def deliver(self, parcel: Parcel, report: Callable[[float, str], None]) -> Reply:
-        """Send one parcel, and pass on its progress until the reply comes."""
+    def deliver(self, payload: TaskPayload, report: Callable[[float, str], None]) -> TaskReply:
+        """Send one payload, and pass on its progress until the reply comes."""
         self.await_workers(report)
-        pending = self.send(parcel)
+        pending = self.send(payload)
         while not pending.done():
-            waiting = 0, self.roster.obstacle or "Waiting for a free worker"
+            waiting = 0, self.pool.obstacle or "Waiting for a free worker"
             percent, message = next(filter(None, list(self._progress.values())), waiting)
             report(percent / 100, message)
             self.wait_briefly([pending])
         return self.reply(pending)
 
     def await_workers(self, report: Callable[[float, str], None]) -> None:
-        if self.roster.obstacle and not self.roster.hopeless:
-            log.warning("%s Hawk waits for them.", self.roster.obstacle)
-        while obstacle := self.roster.obstacle:
+        if self.pool.obstacle and not self.pool.all_incompatible:
+            log.warning("%s Hawk waits for them.", self.pool.obstacle)
+        while obstacle := self.pool.obstacle:
             report(0, obstacle)
             self.wait_briefly([])
 
@@ -103,8 +103,8 @@ class Cluster:
         """Return when one of them is done, or in time to show progress."""
         futures.wait(pending or [Pending()], _LOOK_SECONDS, futures.FIRST_COMPLETED)
         self._require_connection()
-        if self.roster.hopeless:
-            raise Unavailable(str(self.roster.obstacle))
+        if self.pool.all_incompatible:
+            raise Unavailable(str(self.pool.obstacle))
 
     def _require_connection(self) -> None:
         if not self.connected:
@@ -138,7 +138,7 @@ class Cluster:
             self._client.subscribe_topic(self._topic, self._note_progress)
             try:
                 while self.connected:
-                    await self.roster.update(self._client)
+                    await self.pool.update(self._client)
                     self._opened.set()
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._closing.wait(), _UPDATE_SECONDS)
@@ -150,30 +150,30 @@ class Cluster:
         if key in self._progress:
             self._progress[key] = percent, message
 
-    async def _deliver(self, parcel: Parcel, persistent: bool) -> Reply:
+    async def _deliver(self, payload: TaskPayload, persistent: bool) -> TaskReply:
         for left in reversed(range(_ATTEMPTS)):
-            while not (self.connected and self.roster.ready):  # the loop's end cancels this
+            while not (self.connected and self.pool.ready):  # the loop's end cancels this
                 await asyncio.sleep(_LOOK_SECONDS)
-            reply = await self._attempt(parcel, set(self.roster.ready))
+            reply = await self._attempt(payload, set(self.pool.ready))
             if reply and not (reply["kind"] == "failure" and persistent and left):
                 return reply
-            await asyncio.sleep(_UPDATE_SECONDS)  # for the roster to learn who has left
+            await asyncio.sleep(_UPDATE_SECONDS)  # for the pool to learn who has left
         raise Lost(
             f"The Dask cluster lost the workers that ran this work {_ATTEMPTS} times. Check their "
             "logs, and try again."
         )
 
-    async def _attempt(self, parcel: Parcel, workers: set[str]) -> Reply | None:
+    async def _attempt(self, payload: TaskPayload, workers: set[str]) -> TaskReply | None:
         """The reply, or None if the workers went away first."""
-        key = f"hawk_{'job' if 'spec' in parcel['task'] else 'call'}-{secrets.token_hex(16)}"
+        key = f"hawk_{'job' if 'spec' in payload['task'] else 'call'}-{secrets.token_hex(16)}"
         self._progress[key] = None
         future = self._client.submit(
-            operator.call, on_worker("perform"), parcel, self._topic, key=key, workers=workers
+            operator.call, on_worker("perform"), payload, self._topic, key=key, workers=workers
         )
         gathering = asyncio.create_task(_gather(future))
         try:
             # Dask would wait for ever for one of the named workers to come back.
-            while not gathering.done() and not workers.isdisjoint(self.roster.ready):
+            while not gathering.done() and not workers.isdisjoint(self.pool.ready):
                 await asyncio.wait([gathering], timeout=_UPDATE_SECONDS)
             return gathering.result() if gathering.done() else None
         finally:
@@ -182,7 +182,7 @@ class Cluster:
             del self._progress[key]
 
 
-async def _gather(future: Future) -> Reply | None:
+async def _gather(future: Future) -> TaskReply | None:
     try:
         reply = await future
     except KilledWorker, futures.CancelledError:

@@ -18,7 +18,7 @@ from hawk.service.jobs.spec import parse_run
 from hawk.service.jobs.work import work
 
 
-def be_job(channel: Connection, pools: ThreadpoolController, jobs: int) -> NoReturn:
+def job_main(channel: Connection, pools: ThreadpoolController, jobs: int) -> NoReturn:
     try:
         _run_job(channel, pools, jobs)
         os._exit(0)

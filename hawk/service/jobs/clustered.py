@@ -12,7 +12,7 @@ from hawk.service.cluster.connection import Cluster
 from hawk.service.cluster.errors import Unavailable
 from hawk.service.jobs.engine import Report
 from hawk.service.jobs.local import LocalEngine
-from hawk.service.jobs.spec import Failure, Task
+from hawk.service.jobs.spec import Failure, JobTask
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +32,9 @@ class ClusterEngine:
         cluster = self._cluster
         if not cluster or not cluster.connected:
             return self._absence
-        return cluster.roster.obstacle or self._local.obstacle()
+        return cluster.pool.obstacle or self._local.obstacle()
 
-    def run(self, task: Task, report: Report, stop: Event) -> str | Failure:
+    def run(self, task: JobTask, report: Report, stop: Event) -> str | Failure:
         return self._local.run(task.model_copy(update={"scheduler": self._address}), report, stop)
 
     def close(self) -> None:

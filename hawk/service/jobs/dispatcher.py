@@ -17,8 +17,8 @@ from hawk.service.jobs.database import exclusive
 from hawk.service.jobs.engine import Engine, Interrupted, Postponed
 from hawk.service.jobs.folders import Folders
 from hawk.service.jobs.refusals import failure_from
-from hawk.service.jobs.settings import Settings
-from hawk.service.jobs.spec import Failure, Limits, Task
+from hawk.service.jobs.settings import ServerSettings
+from hawk.service.jobs.spec import Failure, JobTask, Limits
 from hawk.service.jobs.table import STARTING, Job, JobTable
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ _NOT_RUN = Failure(
 class Dispatcher:
     def __init__(
         self,
-        settings: Settings,
+        settings: ServerSettings,
         table: JobTable,
         folders: Folders,
         make_engine: EngineMaker,
@@ -108,13 +108,13 @@ class Dispatcher:
         for job_id, state in states.items():
             if state == "running" and job_id not in runs and (job := self._table.get(job_id)):
                 self._recover(job)
-                self._tidy(job)
+                self._clean_up(job)
         obstacle = engine.obstacle()
         waiting = [key for key, state in states.items() if state == "queued" and key not in runs]
         for job_id in [] if obstacle else waiting[: self._settings.most_running - len(runs)]:
             if job := self._table.start(job_id):
                 stop = Event()
-                thread = Thread(target=self._see_through, args=(engine, job, stop), daemon=True)
+                thread = Thread(target=self._run_and_record, args=(engine, job, stop), daemon=True)
                 self._runs[job_id] = thread, stop
                 thread.start()
         if obstacle != self._table.obstacle():
@@ -123,13 +123,13 @@ class Dispatcher:
             self._next_sweep = time.monotonic() + min(60, self._settings.retention / 2)
             self._sweep()
 
-    def _see_through(self, engine: Engine, job: Job, stop: Event) -> None:
+    def _run_and_record(self, engine: Engine, job: Job, stop: Event) -> None:
         try:
             record = self._run(engine, job, stop)
             while True:
                 try:
                     record()
-                    self._tidy(job)
+                    self._clean_up(job)
                     return
                 except SQLAlchemyError as error:
                     log.error("job %s: its end is not recorded yet: %s", job.id, error)
@@ -168,7 +168,7 @@ class Dispatcher:
         )
         return partial(self._table.fail, job, outcome)
 
-    def _task(self, job: Job) -> Task:
+    def _task(self, job: Job) -> JobTask:
         settings, folders = self._settings, self._folders
         folders.remove_outputs(job.id)
         folders.partial(job.id).mkdir()
@@ -183,7 +183,7 @@ class Dispatcher:
             allowed_hosts=settings.allowed_hosts,
         )
         inputs, outputs = folders.inputs(job.id), folders.partial(job.id)
-        return Task(job_id=job.id, spec=job.spec, limits=limits, inputs=inputs, outputs=outputs)
+        return JobTask(job_id=job.id, spec=job.spec, limits=limits, inputs=inputs, outputs=outputs)
 
     def _report(self, job: Job, percent: int, message: str) -> None:
         with suppress(SQLAlchemyError):  # progress is not worth a job
@@ -198,7 +198,7 @@ class Dispatcher:
             self._table.requeue(job, interruptions=1)
         self.wake()
 
-    def _tidy(self, job: Job) -> None:
+    def _clean_up(self, job: Job) -> None:
         now = self._table.get(job.id)
         self._on_end(job.id)
         if now is None or now.state == "failed":

@@ -15,7 +15,7 @@ from hawk.core.wording import printable
 from hawk.service.jobs.addresses import split_url
 from hawk.service.jobs.folders import ID_PATTERN, Folders
 from hawk.service.jobs.refusals import require_room
-from hawk.service.jobs.settings import Settings
+from hawk.service.jobs.settings import ServerSettings
 from hawk.service.jobs.spec import GivenFile
 
 MOST_FILES = 2_000
@@ -23,7 +23,7 @@ _OWN_OUTPUT = re.compile(rf"/({ID_PATTERN})/(\w{{1,99}}\.\w{{1,9}})$", re.ASCII)
 
 
 class Draft:
-    def __init__(self, settings: Settings, folders: Folders, private: list[str]) -> None:
+    def __init__(self, settings: ServerSettings, folders: Folders, private: list[str]) -> None:
         self.id = str(uuid.uuid4())
         self.folder = folders.inputs(self.id)
         self.queued = False

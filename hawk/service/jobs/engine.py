@@ -4,7 +4,7 @@ from collections.abc import Callable
 from threading import Event
 from typing import Protocol
 
-from hawk.service.jobs.spec import Failure, Task
+from hawk.service.jobs.spec import Failure, JobTask
 
 type Report = Callable[[int, str], None]  # percent, message
 
@@ -21,7 +21,7 @@ class Engine(Protocol):
     def obstacle(self) -> str | None:
         """Why no job can start just now, as a sentence for clients. Asked often; never blocks."""
 
-    def run(self, task: Task, report: Report, stop: Event) -> str | Failure:
+    def run(self, task: JobTask, report: Report, stop: Event) -> str | Failure:
         """Fill `task.outputs` within `task.limits`, and return the finding's summary.
 
         Each run has a thread to itself. Once `stop` is set it raises `Interrupted` at once.

@@ -16,7 +16,7 @@ from hawk.core.files import File
 from hawk.core.wording import duration
 from hawk.service.jobs.addresses import may_connect, split_url
 from hawk.service.jobs.refusals import require_room
-from hawk.service.jobs.spec import Limits, Task
+from hawk.service.jobs.spec import JobTask, Limits
 
 MOST_REDIRECTS = 5
 _CONNECT_SECONDS = 10
@@ -26,7 +26,7 @@ class _Unavailable(Exception):
     """The end of the sentence 'The file could not be fetched: ...'."""
 
 
-def fetch_references(task: Task, context: Context) -> None:
+def fetch_references(task: JobTask, context: Context) -> None:
     spec = task.spec
     pairs = [
         (option, given.url, file)

@@ -15,12 +15,12 @@ from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from typing import Any, NoReturn
 
-from hawk.core.lifeline import end_with
+from hawk.core.parent_exit import kill_on_parent_exit
 from hawk.service.jobs.channel import send
 
 
 def main(control_number: int, warm: bool, modules: list[str]) -> None:
-    end_with(sys.stdin.fileno(), -os.getpgrp())  # before anything slow
+    kill_on_parent_exit(sys.stdin.fileno(), -os.getpgrp())  # before anything slow
     from threadpoolctl import ThreadpoolController
 
     from hawk.service.jobs import child, preload
@@ -34,11 +34,11 @@ def main(control_number: int, warm: bool, modules: list[str]) -> None:
     gc.freeze()  # or else the collector would copy every shared page into each child
     with socket.socket(fileno=control_number) as control, suppress(ConnectionError):
         control.sendall(b"ready")
-        _serve(control, lambda channel, jobs: child.be_job(channel, pools, jobs))
+        _serve(control, lambda channel, jobs: child.job_main(channel, pools, jobs))
     os.killpg(0, signal.SIGKILL)
 
 
-def _serve(control: socket.socket, be_job: Callable[[Connection, int], NoReturn]) -> None:
+def _serve(control: socket.socket, job_main: Callable[[Connection, int], NoReturn]) -> None:
     channels: dict[int, Connection] = {}
     woken, waker = socket.socketpair()
     waker.setblocking(False)
@@ -64,7 +64,7 @@ def _serve(control: socket.socket, be_job: Callable[[Connection, int], NoReturn]
             inherited: list[Any] = [control, woken, waker, *channels.values()]
             for connection in inherited:
                 connection.close()
-            be_job(channel, len(channels) + 1)
+            job_main(channel, len(channels) + 1)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a Dask worker does for Hawk: it runs each parcel through a local engine of its own."""
+"""What a Dask worker does for Hawk: it runs each payload through a local engine of its own."""
 
 import os
 import time
@@ -11,7 +11,7 @@ from typing import Any
 from distributed import Status, Worker, get_worker
 
 from hawk.report.provenance import versions
-from hawk.service.cluster.parcel import Parcel, Reply, files_in, unpack
+from hawk.service.cluster.payload import TaskPayload, TaskReply, files_in, unpack
 from hawk.service.jobs.engine import Interrupted
 from hawk.service.jobs.local import LocalEngine
 from hawk.service.jobs.spec import parse_run
@@ -22,10 +22,10 @@ def greet() -> dict[str, Any]:
     return {"versions": versions(), "ready": not _engine().obstacle()}
 
 
-def perform(parcel: Parcel, topic: str) -> Reply:
+def perform(payload: TaskPayload, topic: str) -> TaskReply:
     worker = get_worker()
     key = worker.get_current_task()
-    stop = _Unwanted(worker, key)
+    stop = _Cancellation(worker, key)
 
     def report(percent: int, message: str) -> None:
         worker.log_event(topic, (key, percent, message))
@@ -34,18 +34,18 @@ def perform(parcel: Parcel, topic: str) -> Reply:
         inputs, outputs = Path(folder, "inputs"), Path(folder, "outputs")
         inputs.mkdir()
         outputs.mkdir()
-        unpack(parcel["files"], inputs)
-        run = parse_run(parcel["task"] | {"inputs": inputs, "outputs": outputs})
+        unpack(payload["files"], inputs)
+        run = parse_run(payload["task"] | {"inputs": inputs, "outputs": outputs})
         while _engine().obstacle() and not stop.wait(0.1):  # its fork server is starting again
             pass
         report(0, "Starting")
         try:
             outcome = _engine().run(run, report, stop)
         except Interrupted:
-            return Reply(kind="interrupted", content=None, files={})
+            return TaskReply(kind="interrupted", content=None, files={})
         if isinstance(outcome, str):
-            return Reply(kind="summary", content=outcome, files=files_in(outputs))
-        return Reply(kind="failure", content=outcome.model_dump(), files={})
+            return TaskReply(kind="summary", content=outcome, files=files_in(outputs))
+        return TaskReply(kind="failure", content=outcome.model_dump(), files={})
 
 
 @cache
@@ -57,7 +57,7 @@ def _engine() -> LocalEngine:
     return LocalEngine(modules=["hawk.service.cluster.calls"], environment=environment)
 
 
-class _Unwanted(Event):
+class _Cancellation(Event):
     """Set once the sender has cancelled the task or gone, which Dask notes and does not act on."""
 
     def __init__(self, worker: Worker, key: Any) -> None:

@@ -5,7 +5,7 @@ import logging
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,15 +15,16 @@ from typing import Any
 
 from hawk import catalogue
 from hawk.core import limits
-from hawk.core.declaration import Output
+from hawk.core.declaration import RESULT, Output
 from hawk.core.errors import InputError
+from hawk.core.options import Options
 from hawk.core.wording import counted, duration
 from hawk.service.jobs.dispatcher import Dispatcher, EngineMaker
 from hawk.service.jobs.draft import Draft
 from hawk.service.jobs.folders import ID_PATTERN, Folders
 from hawk.service.jobs.local import LocalEngine
 from hawk.service.jobs.refusals import Busy
-from hawk.service.jobs.settings import Settings
+from hawk.service.jobs.settings import ServerSettings
 from hawk.service.jobs.spec import Failure, GivenFile, Spec
 from hawk.service.jobs.table import Job, JobTable
 
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class Queue:
-    def __init__(self, settings: Settings, make_engine: EngineMaker | None = None) -> None:
+    def __init__(self, settings: ServerSettings, make_engine: EngineMaker | None = None) -> None:
         self.settings = settings
         self._table = JobTable(settings.database)
         self._folders = Folders(settings.input_path, settings.output_path)
@@ -57,13 +58,19 @@ class Queue:
     def submit(
         self,
         draft: Draft,
-        process: str,
+        identifier: str,
         inputs: Mapping[str, Sequence[str | GivenFile]],
         outputs: Sequence[str] = (),
         reply: dict[str, Any] | None = None,
     ) -> Job:
         """Check a request and queue it. No `outputs` means all. Raises `InputError` or `Busy`."""
-        spec = _checked(process, inputs, outputs, draft.folder)
+        process = catalogue.find(identifier)
+        made = dict.fromkeys(map(process.output, outputs)) or process.outputs
+        spec = checked_spec(identifier, process.options, inputs, made, draft.folder)
+        return self.enqueue(draft, spec, reply)
+
+    def enqueue(self, draft: Draft, spec: Spec, reply: dict[str, Any] | None = None) -> Job:
+        """Queue a job that needs no further check. Raises `Busy`."""
         if self._folders.are_full():
             raise OSError(errno.ENOSPC, "No room for another job")
         draft.folder.mkdir(exist_ok=True, mode=0o700)
@@ -73,7 +80,7 @@ class Queue:
                 "is full. Send the request again in a few minutes."
             )
         draft.queued = True
-        log.info("job %s: accepted for %s", draft.id, process)
+        log.info("job %s: accepted for %s", draft.id, spec.process)
         job = self.get(draft.id)
         self._dispatcher.wake()
         assert job
@@ -132,7 +139,8 @@ class Queue:
         """The files of a job that succeeded, in the order asked for."""
         if job.state != "succeeded":
             return {}
-        declared = {item.identifier: item for item in catalogue.find(job.spec.process).outputs}
+        known = [RESULT] if job.spec.is_internal else catalogue.find(job.spec.process).outputs
+        declared = {item.identifier: item for item in known}
         made = [declared[identifier] for identifier in job.spec.outputs if identifier in declared]
         return {output: self._folders.outputs(job.id) / output.file_name for output in made}
 
@@ -152,7 +160,7 @@ class Queue:
             ended.set()
 
 
-def _engine_maker(settings: Settings) -> EngineMaker:
+def _engine_maker(settings: ServerSettings) -> EngineMaker:
     if not settings.scheduler:
         return LocalEngine
     from hawk.service.jobs.clustered import ClusterEngine  # only now is Dask imported
@@ -160,16 +168,17 @@ def _engine_maker(settings: Settings) -> EngineMaker:
     return partial(ClusterEngine, settings.scheduler)
 
 
-def _checked(
+def checked_spec(
     identifier: str,
+    options: type[Options],
     inputs: Mapping[str, Sequence[str | GivenFile]],
-    outputs: Sequence[str],
+    outputs: Iterable[Output],
     folder: Path,
 ) -> Spec:
-    process = catalogue.find(identifier)
-    made = dict.fromkeys(map(process.output, outputs)) or process.outputs
-    spec = Spec(process=identifier, values={}, files={}, outputs=[one.identifier for one in made])
-    declared = {item.name: item for item in process.options.inputs()}
+    spec = Spec(
+        process=identifier, values={}, files={}, outputs=[one.identifier for one in outputs]
+    )
+    declared = {item.name: item for item in options.inputs()}
     for name, given in inputs.items():
         limits.require_at_most(len(given), limits.COLUMNS, f"values of {name}", "Give fewer.")
         item = declared.get(name)  # `parse` explains an unknown name
@@ -185,5 +194,5 @@ def _checked(
             spec.files[name] = files
         elif texts:
             spec.values[name] = texts
-    process.options.parse(spec.arguments(folder))
+    options.parse(spec.arguments(options, folder))
     return spec

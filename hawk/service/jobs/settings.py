@@ -57,7 +57,7 @@ Url = Annotated[str, Field(pattern=r"^https?://[^/]"), AfterValidator(lambda url
 Level = Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"]
 
 
-class Settings(BaseModel):
+class ServerSettings(BaseModel):
     """Each alias is a key of default.cfg, which holds the defaults."""
 
     model_config = ConfigDict(frozen=True)
@@ -93,7 +93,9 @@ class Settings(BaseModel):
         return self.stated_request_bytes or max(2**30, 3 * self.file_bytes)
 
 
-def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
+def load_settings(
+    config: Path | None = None, flags: Mapping[str, Any] | None = None
+) -> ServerSettings:
     """Later wins: default.cfg, `config`, the file in PYWPS_CFG, then the flags that were given."""
     parser = _defaults()
     for path in filter(None, [config, os.environ.get("PYWPS_CFG")]):
@@ -118,7 +120,7 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
     values |= {key: str(value) for key, value in (flags or {}).items() if value is not None}
     given = {key: value for key, value in values.items() if value}
     try:
-        return Settings.model_validate(
+        return ServerSettings.model_validate(
             given | {"metadata": expanded(_METADATA), "ignored": ignored}
         )
     except ValidationError as error:

@@ -6,8 +6,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from hawk import catalogue
 from hawk.core.files import File
+from hawk.core.options import Options
+
+# The internal jobs, which only the web page starts. Job tables hold them under these names.
+COLUMNS_JOB, EXAMPLE_JOB = "_columns", "_example"
 
 
 class GivenFile(BaseModel):
@@ -17,10 +20,14 @@ class GivenFile(BaseModel):
 
 
 class Spec(BaseModel):
-    process: str
+    process: str  # or the name of an internal job
     values: dict[str, list[str]]
     files: dict[str, list[GivenFile]]
     outputs: list[str]
+
+    @property
+    def is_internal(self) -> bool:
+        return self.process in (COLUMNS_JOB, EXAMPLE_JOB)
 
     def located(self, name: str, folder: Path) -> list[File]:
         """The files of one input, as the readers take them."""
@@ -34,10 +41,9 @@ class Spec(BaseModel):
             for position, file in enumerate(given, 1)
         ]
 
-    def arguments(self, folder: Path) -> dict[str, Any]:
+    def arguments(self, options: type[Options], folder: Path) -> dict[str, Any]:
         """The values for `hawk.api.run`."""
-        inputs = catalogue.find(self.process).options.inputs()
-        repeatable = {item.name for item in inputs if item.repeatable}
+        repeatable = {item.name for item in options.inputs() if item.repeatable}
         lists = self.values | {name: self.located(name, folder) for name in self.files}
         return {name: items if name in repeatable else items[0] for name, items in lists.items()}
 
@@ -63,7 +69,7 @@ class Run(BaseModel):
     outputs: Path
 
 
-class Task(Run):
+class JobTask(Run):
     """One run of a job."""
 
     spec: Spec
@@ -71,7 +77,7 @@ class Task(Run):
 
 
 def parse_run(fields: dict[str, Any]) -> Run:
-    return (Task if "spec" in fields else Run).model_validate(fields)
+    return (JobTask if "spec" in fields else Run).model_validate(fields)
 
 
 class Failure(BaseModel):

@@ -9,11 +9,11 @@ from hawk import api, catalogue
 from hawk.core.context import Context
 from hawk.drawing import draw_ahead
 from hawk.service.cluster.errors import Lost, Stopped, Unavailable
-from hawk.service.cluster.parcel import Parcel, files_in, unpack
+from hawk.service.cluster.payload import TaskPayload, files_in, unpack
 from hawk.service.jobs.engine import Interrupted, Postponed, Report
 from hawk.service.jobs.fetch import fetch_references
 from hawk.service.jobs.refusals import failure_from
-from hawk.service.jobs.spec import Failure, Run, Task
+from hawk.service.jobs.spec import Failure, JobTask, Run
 
 log = logging.getLogger(__name__)
 
@@ -23,16 +23,20 @@ def work(run: Run, report: Report, cores: int, hand_over: Callable[[], None]) ->
     context = Context(
         lambda done, text: report(min(int(100 * done + 1e-9), 99), text), run.limits.seconds
     )
-    if not isinstance(run, Task):
+    if not isinstance(run, JobTask):
         from hawk.service.cluster.calls import answer_call
 
         answer_call(run.inputs, run.outputs, context)
         return ""
     try:
         fetch_references(run, context)
-        if run.scheduler and not catalogue.find(run.spec.process).spreads:
+        if run.scheduler and (run.spec.is_internal or not catalogue.find(run.spec.process).spreads):
             hand_over()
             return _send_to_worker(run, run.scheduler, context)
+        if run.spec.is_internal:
+            from hawk.service.jobs.internal_jobs import run_internal_job  # loads the readers
+
+            return run_internal_job(run)
         return _compute(run, context, cores)
     except (Unavailable, Lost) as error:
         log.warning("%s", error)
@@ -41,8 +45,8 @@ def work(run: Run, report: Report, cores: int, hand_over: Callable[[], None]) ->
         return _explain(error, run)
 
 
-def _compute(task: Task, context: Context, cores: int) -> str:
-    arguments = task.spec.arguments(task.inputs)
+def _compute(task: JobTask, context: Context, cores: int) -> str:
+    arguments = task.spec.arguments(catalogue.find(task.spec.process).options, task.inputs)
     terms = task.model_dump(include={"job_id", "limits"})
     result = api.run(task.spec.process, arguments, context.part(0, 0.9), task.scheduler, terms)
     context.report(0.9, "Making the outputs")
@@ -51,7 +55,7 @@ def _compute(task: Task, context: Context, cores: int) -> str:
     return result.summary
 
 
-def _send_to_worker(task: Task, scheduler: str, context: Context) -> str | Failure:
+def _send_to_worker(task: JobTask, scheduler: str, context: Context) -> str | Failure:
     from hawk.service.cluster.connection import Cluster
 
     fields = task.model_dump(include={"job_id", "limits", "spec"})
@@ -59,14 +63,16 @@ def _send_to_worker(task: Task, scheduler: str, context: Context) -> str | Failu
         for file in files:
             file["url"] = None  # it has been fetched, and may hold a password
     with Cluster(scheduler) as cluster:
-        reply = cluster.deliver(Parcel(task=fields, files=files_in(task.inputs)), context.report)
+        reply = cluster.deliver(
+            TaskPayload(task=fields, files=files_in(task.inputs)), context.report
+        )
     if reply["kind"] == "failure":
         return Failure(**reply["content"])
     unpack(reply["files"], task.outputs)
     return reply["content"]
 
 
-def _explain(error: Exception, task: Task) -> Failure:
+def _explain(error: Exception, task: JobTask) -> Failure:
     if failure := failure_from(error):
         # A library's words, quoted in a message, may hold the path that it was given.
         return failure.model_copy(

@@ -19,7 +19,7 @@ from hawk.core.wording import duration
 from hawk.service.jobs.queue import Queue
 from hawk.service.jobs.table import Job
 from hawk.service.web.routes import WebPage
-from hawk.service.wps.documents import Links
+from hawk.service.wps.documents import ServiceLinks
 from hawk.service.wps.service import WpsService, report
 
 log = logging.getLogger(__name__)
@@ -59,11 +59,11 @@ class Application:
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         return self._wsgi(environ, start_response)
 
-    def links(self, request: Request) -> Links:
+    def links(self, request: Request) -> ServiceLinks:
         settings = self.queue.settings
         wps = settings.url or f"{_own_address(request)}/wps"
         root = wps.removesuffix("/wps")
-        return Links(wps, f"{root}/jobs", settings.output_url or f"{root}/outputs")
+        return ServiceLinks(wps, f"{root}/jobs", settings.output_url or f"{root}/outputs")
 
     def _respond(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         request = Request(environ)
@@ -86,7 +86,10 @@ class Application:
         return self._wps.answer(request, self.links(request))
 
     def _status(self, request: Request, job_id: str) -> Response:
-        return self._wps.status(self._find(job_id), self.links(request))
+        job = self._find(job_id)
+        if job.spec.is_internal:
+            raise NotFound("This job has no WPS status.")
+        return self._wps.status(job, self.links(request))
 
     def _job(self, request: Request, job_id: str) -> Response:
         job = self._find(job_id)

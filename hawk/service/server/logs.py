@@ -4,10 +4,10 @@ import logging
 import time
 from logging.handlers import WatchedFileHandler
 
-from hawk.service.jobs.settings import Settings
+from hawk.service.jobs.settings import ServerSettings
 
 
-def start_logging(settings: Settings, to_stderr: bool) -> None:
+def start_logging(settings: ServerSettings, to_stderr: bool) -> None:
     handlers: list[logging.Handler] = [logging.StreamHandler()] if to_stderr else []
     if settings.log_file:
         settings.log_file.parent.mkdir(parents=True, exist_ok=True)

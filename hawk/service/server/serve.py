@@ -11,7 +11,7 @@ import waitress
 
 from hawk.core.errors import InputError
 from hawk.service.jobs.queue import Queue
-from hawk.service.jobs.settings import Settings
+from hawk.service.jobs.settings import ServerSettings
 from hawk.service.server.application import Application
 
 _SPARE_THREADS = 16
@@ -28,7 +28,9 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def serve(settings: Settings, listener: socket.socket, on_listening: Callable[[], None]) -> None:
+def serve(
+    settings: ServerSettings, listener: socket.socket, on_listening: Callable[[], None]
+) -> None:
     """Serve until SIGTERM or Ctrl-C. Unfinished jobs stay queued for the next start."""
     application, closed = Application(Queue(settings)), Event()
 

@@ -13,22 +13,24 @@ from werkzeug.routing import Rule
 from werkzeug.utils import redirect, send_file, send_from_directory
 
 from hawk import catalogue
-from hawk.core.declaration import Process
+from hawk.core.declaration import RESULT, Process
 from hawk.core.errors import InputError
+from hawk.core.options import Options
 from hawk.core.wording import duration, megabytes
 from hawk.data.options import SeriesOptions
-from hawk.service.jobs.queue import Queue
+from hawk.service.jobs.queue import Queue, checked_spec
 from hawk.service.jobs.refusals import Busy, failure_from
+from hawk.service.jobs.spec import COLUMNS_JOB, EXAMPLE_JOB, Spec
 from hawk.service.jobs.table import Job
 from hawk.service.web.form import submitted
 from hawk.service.web.page import page
-from hawk.service.wps.documents import Links
+from hawk.service.wps.documents import ServiceLinks
 
 _STATIC = Path(__file__).with_name("static")
 
 
 class WebPage:
-    def __init__(self, queue: Queue, links: Callable[[Request], Links]) -> None:
+    def __init__(self, queue: Queue, links: Callable[[Request], ServiceLinks]) -> None:
         self._queue, self._links = queue, links
         self._examples: dict[str, dict[str, Any]] = {}
         actions = {"run": self._run, "columns": self._columns, "example": self._example}
@@ -63,23 +65,26 @@ class WebPage:
             return {"id": self._queue.submit(draft, process.identifier, inputs).id}
 
     def _columns(self, request: Request, process: Process) -> dict[str, Any]:
-        as_series = str(issubclass(process.options, SeriesOptions))
         with self._queue.draft() as draft:
-            inputs = submitted(request, process, draft) | {"as_series": [as_series]}
-            job = self._queue.submit(draft, "_columns", inputs)
-        return self._answer_of(job, request, "measured", "others")
+            inputs = submitted(request, process, draft)
+            spec = checked_spec(COLUMNS_JOB, Options, inputs, [RESULT], draft.folder)
+            spec.values["as_series"] = [str(issubclass(process.options, SeriesOptions))]
+            job = self._queue.enqueue(draft, spec)
+        return self._answer_of(job, request)
 
     def _example(self, request: Request, process: Process) -> dict[str, Any]:
         if process.identifier not in self._examples:
+            values = {"process": [process.identifier]}
+            spec = Spec(process=EXAMPLE_JOB, values=values, files={}, outputs=[RESULT.identifier])
             with self._queue.draft() as draft:
-                job = self._queue.submit(draft, "_example", {"process": [process.identifier]})
-            self._examples[process.identifier] = self._answer_of(job, request, "values", "files")
+                job = self._queue.enqueue(draft, spec)
+            self._examples[process.identifier] = self._answer_of(job, request)
         return self._examples[process.identifier]
 
-    def _answer_of(self, errand: Job, request: Request, *keys: str) -> dict[str, Any]:
+    def _answer_of(self, internal_job: Job, request: Request) -> dict[str, Any]:
         hung_up = request.environ.get("waitress.client_disconnected", lambda: False)
         try:
-            job = self._queue.wait(errand, hung_up)
+            job = self._queue.wait(internal_job, hung_up)
         except Busy:  # its advice is for WPS clients
             reason = self._queue.health()["reason"] or "The server is busy."
             raise Busy(f"{reason} Try again in a few minutes.") from None
@@ -88,8 +93,7 @@ class WebPage:
         if job.state == "failed":
             raise InputError(job.message, job.option)
         [path] = self._queue.outputs(job).values()
-        result = json.loads(path.read_bytes())
-        return {key: result[key] for key in keys}
+        return json.loads(path.read_bytes())
 
     def _archive(self, request: Request, job_id: str) -> Response:
         job = self._queue.get(job_id)

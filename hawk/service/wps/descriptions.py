@@ -18,7 +18,7 @@ from hawk.core import limits
 from hawk.core.declaration import RESULT, Output
 from hawk.core.options import Input
 from hawk.service.jobs.draft import MOST_FILES
-from hawk.service.jobs.settings import Settings
+from hawk.service.jobs.settings import ServerSettings
 
 LANGUAGE = "en-US"
 # birdy refuses a file whose extension stands for a type that is not listed, and gives an unknown
@@ -41,7 +41,7 @@ _FILE_TYPES = {
 }
 
 
-def configure_pywps(settings: Settings) -> None:
+def configure_pywps(settings: ServerSettings) -> None:
     """Hand PyWPS its settings. Its own loader would mix the whole environment into them."""
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_dict({"server": {"language": LANGUAGE}, "metadata:main": settings.metadata})

@@ -32,7 +32,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Links:
+class ServiceLinks:
     """The service's addresses, as this client reaches them."""
 
     wps: str
@@ -65,7 +65,7 @@ def exception_report(code: str, message: str, locator: str | None) -> etree._Ele
     return OWS.ExceptionReport(exception, _LANG, version="1.0.0")
 
 
-def execute_response(job: Job, files: dict[Output, Path], links: Links) -> etree._Element:
+def execute_response(job: Job, files: dict[Output, Path], links: ServiceLinks) -> etree._Element:
     process = catalogue.find(job.spec.process)
     moment = time.gmtime(job.finished or time.time())
     document = WPS.ExecuteResponse(
@@ -132,7 +132,7 @@ def _definition(job: Job, output: Output) -> etree._Element:
     return WPS.Output(*names, mimeType=form["mime_type"], asReference=by_reference)
 
 
-def _output(job: Job, output: Output, path: Path, links: Links) -> etree._Element:
+def _output(job: Job, output: Output, path: Path, links: ServiceLinks) -> etree._Element:
     form = output_form(job, output)
     if form["inline"]:
         text, encoding = inline(path.read_bytes())

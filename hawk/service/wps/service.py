@@ -16,7 +16,7 @@ from hawk.service.jobs.table import Job
 from hawk.service.wps.descriptions import capabilities, configure_pywps, descriptions
 from hawk.service.wps.documents import (
     EXCEPTION_CODES,
-    Links,
+    ServiceLinks,
     exception_report,
     execute_response,
     output_form,
@@ -35,7 +35,7 @@ class WpsService:
         # Built now: the first client does not wait, and threads do not race to do it.
         descriptions(list(catalogue.identifiers()), queue.settings.file_bytes)
 
-    def answer(self, http_request: Request, links: Links) -> Response:
+    def answer(self, http_request: Request, links: ServiceLinks) -> Response:
         """Never raises: whatever goes wrong becomes an exception report."""
         try:
             return self._answer(http_request, links)
@@ -47,10 +47,10 @@ class WpsService:
         except Exception as error:
             return _refusal(error)
 
-    def status(self, job: Job, links: Links) -> Response:
+    def status(self, job: Job, links: ServiceLinks) -> Response:
         return _xml(serialized(execute_response(job, self._queue.outputs(job), links)))
 
-    def _answer(self, http_request: Request, links: Links) -> Response:
+    def _answer(self, http_request: Request, links: ServiceLinks) -> Response:
         with self._queue.draft() as draft:
             request = HawkRequest(http_request, draft)
             if request.operation == "getcapabilities":

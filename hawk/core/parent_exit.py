@@ -5,7 +5,7 @@ import os
 import signal
 
 
-def end_with(read_end: int, owner: int) -> None:
+def kill_on_parent_exit(read_end: int, owner: int) -> None:
     """Have Linux kill `owner`, a process or a negated group, when this pipe's writer is gone.
 
     SIGIO does so whatever the process is doing, and however the writer died.

@@ -22,32 +22,32 @@ def on_worker(name: str) -> Task:
     return Task(None, resolve_name, f"hawk.service.jobs.host:{name}")
 
 
-class Roster:
+class WorkerPool:
     """Its public values are replaced and never changed, so any thread may read them."""
 
     def __init__(self) -> None:
         self.ready: dict[str, int] = {}  # threads, by address
         self.obstacle: str | None = None  # why none is ready, as a sentence for clients
-        self.hopeless = False  # there are workers, and each has the wrong software
-        self._greetings: dict[str, asyncio.Task[str | None]] = {}
+        self.all_incompatible = False  # there are workers, and each has the wrong software
+        self._handshakes: dict[str, asyncio.Task[str | None]] = {}
 
     async def update(self, client: Client) -> None:
         threads = await asyncio.wait_for(client.nthreads(), _SILENCE_SECONDS)
-        for gone in self._greetings.keys() - threads.keys():
-            self._greetings.pop(gone).cancel()
+        for gone in self._handshakes.keys() - threads.keys():
+            self._handshakes.pop(gone).cancel()
         new = {
-            address: asyncio.create_task(_greet(client, address))
-            for address in threads.keys() - self._greetings.keys()
+            address: asyncio.create_task(_handshake(client, address))
+            for address in threads.keys() - self._handshakes.keys()
         }
-        self._greetings |= new
+        self._handshakes |= new
         if new:
             await asyncio.wait(new.values(), timeout=_ANSWER_SECONDS)
-        faults = {key: task.result() for key, task in self._greetings.items() if task.done()}
+        faults = {key: task.result() for key, task in self._handshakes.items() if task.done()}
         ready = {address: threads[address] for address, fault in faults.items() if not fault}
-        self.hopeless = bool(threads) and not ready and len(faults) == len(threads)
+        self.all_incompatible = bool(threads) and not ready and len(faults) == len(threads)
         if ready:
             self.obstacle = None
-        elif self.hopeless:
+        elif self.all_incompatible:
             self.obstacle = min(filter(None, faults.values()))
         elif threads:
             self.obstacle = "The Dask cluster's workers are loading and compiling their methods."
@@ -56,13 +56,13 @@ class Roster:
         self.ready = ready
 
 
-async def _greet(client: Client, address: str) -> str | None:
+async def _handshake(client: Client, address: str) -> str | None:
     """Wait until this worker is ready, or tell what is wrong with it."""
     while True:
         try:
             greeting = Task(None, operator.call, on_worker("greet"))
             answer = (await client.run(greeting, workers=[address]))[address]
-        except OSError:  # it is busy, or about to leave the roster
+        except OSError:  # it is busy, or about to leave the pool
             pass
         except Exception as error:
             log.warning("The Dask worker %s is left out: %r", address, error)

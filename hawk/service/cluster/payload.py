@@ -6,12 +6,12 @@ from typing import Any, Literal, TypedDict
 type Files = dict[str, Any]  # by name: bytes, or an array of them
 
 
-class Parcel(TypedDict):
-    task: dict[str, Any]  # fields of `hawk.service.jobs.spec.Task`, or of `Run` for a pickled call
+class TaskPayload(TypedDict):
+    task: dict[str, Any]  # the fields of a `JobTask`, or of a `Run` for a pickled call
     files: Files
 
 
-class Reply(TypedDict):
+class TaskReply(TypedDict):
     kind: Literal["summary", "failure", "interrupted"]
     content: Any
     files: Files
