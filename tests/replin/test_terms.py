@@ -52,8 +52,8 @@ def test_the_dependence_term_counts_the_parents_only():
 def test_the_measures_see_a_curved_link_and_give_chance_for_none():
     one, other = np.random.default_rng(0).standard_normal((2, 1000, 3))
     unrelated, curved, copy = (measure(one, side, 0) for side in (other, one**2, one))
-    assert unrelated["hsic"] == pytest.approx(unrelated["hsic_baseline"], rel=0.5)
-    assert unrelated["kcc"] == pytest.approx(unrelated["kcc_baseline"], rel=0.3)
-    assert 0.1 < unrelated["kcc_baseline"] < 0.25
-    assert curved["hsic"] > 10 * curved["hsic_baseline"]
-    assert copy["kcc"] > 0.9
+    assert unrelated.hsic == pytest.approx(unrelated.hsic_baseline, rel=0.5)
+    assert unrelated.kcc == pytest.approx(unrelated.kcc_baseline, rel=0.3)
+    assert 0.1 < unrelated.kcc_baseline < 0.25
+    assert curved.hsic > 10 * curved.hsic_baseline
+    assert copy.kcc > 0.9

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +9,16 @@ import pandas as pd
 from hawk.core.wording import counted, listed
 from hawk.processes.abstraction.models import Model
 from hawk.processes.abstraction.problem import Problem, Solution
+from hawk.processes.abstraction.result import (
+    AbstractionAnswer,
+    StatesByLevel,
+    TiedOptima,
+    TransportScores,
+    VariableStates,
+    WeightedDiagram,
+)
 
 LARGEST_ERROR = float(np.sqrt(np.log(2)))
-_SCORE_WORDS = {
-    "no_transport": "without transport",
-    "with_transport": "with transport",
-    "naive_pooling": "with naive pooling",
-}
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Account:
     def _spare_count(self) -> int:
         return int((np.concatenate(self.problem.influence) == 0).sum())
 
-    def summary(self, scores: dict[str, float]) -> str:
+    def summary(self, scores: TransportScores) -> str:
         if self.error == 0:
             sentences = ["The high-level model is an exact abstraction of the low-level one."]
         else:
@@ -56,9 +58,12 @@ class Account:
         if self.solution.ties > 1:
             more = "" if self.solution.ties_complete else "At least "
             sentences.append(f"{more}{self.solution.ties:,} sets of maps tie for that optimum.")
-        told = [
-            f"{scores[key]:.3g} {words}" for key, words in _SCORE_WORDS.items() if scores[key] >= 0
-        ]
+        errors = {
+            "without transport": scores.no_transport,
+            "with transport": scores.with_transport,
+            "with naive pooling": scores.naive_pooling,
+        }
+        told = [f"{error:.3g} {words}" for words, error in errors.items() if not np.isnan(error)]
         if told:
             sentences.append(f"On the test rows, the mean squared error is {listed(told)}.")
         return " ".join(sentences)
@@ -72,35 +77,22 @@ class Account:
         measure = " under the diagrams' weights" if np.ptp(self._weights) else ""
         return f"It is proven that no maps{among} do better{measure}."
 
-    def values(self) -> dict[str, Any]:
-        targets = self.problem.targets
-        return {
-            "error": self.error,
-            "weighted_error": (self._weights * self.errors).max(),
-            "diagrams": [
-                {
-                    "do": [targets[at].name for at in diagram.do],
-                    "on": [targets[at].name for at in diagram.on],
-                    "weight": diagram.weight,
-                }
-                for diagram in self.problem.diagrams
+    def answer(self, scores: TransportScores) -> AbstractionAnswer:
+        names, solution = [target.name for target in self.problem.targets], self.solution
+        return AbstractionAnswer(
+            error=self.error,
+            weighted_error=float((self._weights * self.errors).max()),
+            diagrams=[
+                WeightedDiagram([names[at] for at in d.do], [names[at] for at in d.on], d.weight)
+                for d in self.problem.diagrams
             ],
-            "diagram_errors": self.errors,
-            "maps": {t.name: labels for t, labels in zip(targets, self.solution.maps, strict=True)},
-            "optimal": bool(self.solution.optimal),
-            "ties": {
-                "count": self.solution.ties,
-                "complete": bool(self.solution.ties_complete),
-                "spare_states": self._spare_count,
-            },
-            "states": {
-                level: {
-                    name: {"states": variable.scale.states, "edges": variable.scale.edges}
-                    for name, variable in model.variables.items()
-                }
-                for level, model in (("low", self.low), ("high", self.high))
-            },
-        }
+            diagram_errors=self.errors.tolist(),
+            maps={name: own.tolist() for name, own in zip(names, solution.maps, strict=True)},
+            optimal=bool(solution.optimal),
+            ties=TiedOptima(int(solution.ties), bool(solution.ties_complete), self._spare_count),
+            states=StatesByLevel(_states(self.low), _states(self.high)),
+            scores=scores,
+        )
 
     def remarks(self, at: int) -> np.ndarray:
         """For each low-level state of a target: "spare", "tied", or nothing."""
@@ -168,3 +160,11 @@ class Account:
                 "which no intervention reaches."
             )
         return notes
+
+
+def _states(model: Model) -> dict[str, VariableStates]:
+    scales = {name: variable.scale for name, variable in model.variables.items()}
+    return {
+        name: VariableStates(scale.states, None if scale.edges is None else scale.edges.tolist())
+        for name, scale in scales.items()
+    }

@@ -1,7 +1,6 @@
 """Settle each variable's states: as stated, as found in its column, or as bins."""
 
 import re
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from hawk.data.prepare.categories import as_numbers, spelled, spelling_key, with
 from hawk.data.prepare.samples import SampleSet
 from hawk.processes.abstraction.columns import column_of
 from hawk.processes.abstraction.document import ProblemFile, VariableEntry, refuse
+from hawk.processes.abstraction.result import State
 from hawk.processes.abstraction.scales import Scale, rounded
 
 # A numeric column with more distinct values than this is binned.
@@ -107,13 +107,13 @@ def _scale(
             f"Variable '{entry.name}' has {len(entry.states)} states but {len(edges) - 1} bins. "
             "Make them agree."
         )
-    return Scale(entry.states or rounded((edges[:-1] + edges[1:]) / 2), edges)
+    return Scale(entry.states or [*rounded((edges[:-1] + edges[1:]) / 2)], edges)
 
 
-def _found_states(entry: VariableEntry, samples: SampleSet) -> list[Any]:
+def _found_states(entry: VariableEntry, samples: SampleSet) -> list[State]:
     column = without_slips(column_of(samples, entry).dropna())
     states = sorted(map(_plain, column.drop_duplicates().tolist()), key=_key)
-    spellings: dict[str, Any] = {}
+    spellings: dict[str, State] = {}
     for state in states:
         if (first := spellings.setdefault(spelling_key(spelled(state)), state)) != state:
             raise InputError(
@@ -124,13 +124,13 @@ def _found_states(entry: VariableEntry, samples: SampleSet) -> list[Any]:
     return states
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> State:
     if isinstance(value, float):
         return int(value) if value.is_integer() else value
     return value if isinstance(value, int) else str(value)
 
 
-def _key(state: Any) -> tuple[bool, Any]:
+def _key(state: State) -> tuple[bool, State]:
     """Numbers by size, also within a text: '50 mm' comes before '100 mm'."""
     if not isinstance(state, str):
         return False, state

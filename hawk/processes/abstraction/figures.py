@@ -13,6 +13,7 @@ from hawk.core.finding import Finding
 from hawk.plotting.diagram import draw_graph, extent, layered_positions
 from hawk.plotting.style import BLUE, GREY, ORANGE, PALE, VERMILION, new_figure, short
 from hawk.processes.abstraction.account import LARGEST_ERROR, Account
+from hawk.processes.abstraction.result import AbstractionAnswer
 
 _MOST_MAPS, _MOST_BARS, _MOST_TICKS = 12, 40, 40
 _REMARKS = {
@@ -22,14 +23,14 @@ _REMARKS = {
 }
 
 
-def graphs(finding: Finding) -> Figure:
-    account: Account = finding.details
+def graphs(finding: Finding[AbstractionAnswer, Account]) -> Figure:
+    account = finding.details
     levels = {"low": account.low.graph, "high": account.high.graph}
     columns, rows = zip(*map(extent, levels.values()), strict=True)
     figure = new_figure(
         min(max(7, 1.9 * max(columns) + 1), 30),
         min(0.8 * sum(rows) + 2.6, 24),
-        f"The two models, with an abstraction error of {account.error:.3f}",
+        f"The two models, with an abstraction error of {finding.answer.error:.3f}",
     )
     axes = figure.add_subplot()
     # The low level lies above the high one. Each has room at its top for bent arrows.
@@ -55,8 +56,8 @@ def graphs(finding: Finding) -> Figure:
     return figure
 
 
-def heat_maps(finding: Finding) -> Figure:
-    account: Account = finding.details
+def heat_maps(finding: Finding[AbstractionAnswer, Account]) -> Figure:
+    account = finding.details
     targets = account.problem.targets[:_MOST_MAPS]
     heights = [min(0.25 * len(target.scale), 4) + 0.2 for target in targets]
     title = "Where each low-level state goes"
@@ -93,15 +94,15 @@ def _label_cells(axes: Axes, columns: list[str], rows: list[str]) -> None:
     axes.spines[:].set_visible(False)
 
 
-def error_bars(finding: Finding) -> Figure:
-    table = finding.tables["diagram_errors"]
-    title = "Error by diagram" if len(table) <= _MOST_BARS else f"The {_MOST_BARS} largest errors"
-    table = table.nlargest(_MOST_BARS, "error")
-    figure = new_figure(7, 0.3 * len(table) + 1.2, title)
+def error_bars(finding: Finding[AbstractionAnswer, Account]) -> Figure:
+    errors, diagrams = np.array(finding.answer.diagram_errors), finding.details.problem.diagrams
+    title = "Error by diagram" if len(errors) <= _MOST_BARS else f"The {_MOST_BARS} largest errors"
+    shown = np.argsort(-errors, kind="stable")[:_MOST_BARS]
+    figure = new_figure(7, 0.3 * len(shown) + 1.2, title)
     axes = figure.add_subplot()
-    bars = axes.barh(range(len(table)), table["error"], height=0.6, color=BLUE)
+    bars = axes.barh(range(len(shown)), errors[shown], height=0.6, color=BLUE)
     axes.bar_label(bars, fmt="%.3f", padding=3)
-    axes.set_yticks(range(len(table)), [short(name, 50) for name in table["diagram"]])
+    axes.set_yticks(range(len(shown)), [short(diagrams[at].name, 50) for at in shown])
     axes.set(xlim=(0, LARGEST_ERROR), xlabel="Largest Jensen-Shannon distance")
     axes.invert_yaxis()
     return figure

@@ -1,6 +1,6 @@
 """The `abstraction` process."""
 
-from dataclasses import replace
+from dataclasses import astuple, fields, replace
 
 import numpy as np
 import pandas as pd
@@ -20,13 +20,14 @@ from hawk.processes.abstraction.document import ProblemFile, read_problem
 from hawk.processes.abstraction.models import build_model
 from hawk.processes.abstraction.options import AbstractionOptions
 from hawk.processes.abstraction.problem import Problem, Solution, build_problem
+from hawk.processes.abstraction.result import AbstractionAnswer, TransportErrors, TransportScores
 
 # An order that nobody asked for is pointed out when it adds this much to the error.
 _DEAR_ORDER = 0.05
 
 
 @serial_algebra()
-def run(options: AbstractionOptions, context: Context) -> Finding:
+def run(options: AbstractionOptions, context: Context) -> Finding[AbstractionAnswer, Account]:
     file = read_problem(options.problem)
     low, high, test = _samples(file, options)
     low_scales, high_scales = find_scales(file, low, high, options.bins)
@@ -52,20 +53,18 @@ def run(options: AbstractionOptions, context: Context) -> Finding:
     errors = {}
     if test:
         own = [transport.measured_rows(file, problem, high)] if high else []
-        training = {"no_transport": own} if own else {}
-        if low and moved:
-            training["with_transport"] = [*own, moved]
-            training["naive_pooling"] = [*own, transport.pooled_rows(file, problem, low)]
+        pooled = transport.pooled_rows(file, problem, low) if low else None
         held_out = transport.measured_rows(file, problem, test)
         errors = transport.prediction_errors(
-            file, problem, training, held_out, options.lasso_penalty
+            file, problem, own, moved, pooled, held_out, options.lasso_penalty
         )
-    scores = pd.DataFrame.from_dict(errors, "index", float, list(transport.TRAINING_SETS))
-    overall = scores.mean(skipna=False).to_dict()
+    columns = [field.name for field in fields(TransportErrors)]
+    by_effect = pd.DataFrame([*map(astuple, errors.values())], [*errors], columns, float)
+    scores = TransportScores(**by_effect.mean(skipna=False).to_dict(), by_variable=errors)
 
     return Finding(
-        summary=account.summary(overall),
-        answer=account.values() | {"scores": overall | {"by_variable": errors}},
+        summary=account.summary(scores),
+        answer=account.answer(scores),
         data=DataRecord(
             variables=[entry.name for entry in (*file.low, *file.high)],
             rows_train=len(low) if low else 0,
@@ -75,7 +74,7 @@ def run(options: AbstractionOptions, context: Context) -> Finding:
         tables=account.tables()
         | {
             "transported": transport.as_table(file, problem, moved),
-            "scores": scores.rename_axis("effect").reset_index(),
+            "scores": by_effect.rename_axis("effect").reset_index(),
         },
         warnings=warnings,
         resolved={"ordered": ordered or options.ordered},

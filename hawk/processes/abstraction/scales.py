@@ -1,19 +1,19 @@
 """The states of a variable, and how the values in a column fall into them."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hawk.data.prepare.categories import as_numbers, spelled, spelling_key
+from hawk.processes.abstraction.result import State
 
 MISSING = -1
 
 
 @dataclass(frozen=True)
 class Scale:
-    states: list[Any]
+    states: list[State]
     edges: np.ndarray | None = None  # of the bins, where a continuous column is binned
 
     def __len__(self) -> int:

@@ -11,9 +11,8 @@ from hawk.data.prepare.samples import SampleSet
 from hawk.processes.abstraction.columns import codes_of, column_of
 from hawk.processes.abstraction.document import ProblemFile, VariableEntry
 from hawk.processes.abstraction.problem import Maps, Problem, Target
+from hawk.processes.abstraction.result import TransportErrors
 from hawk.processes.abstraction.scales import MISSING, Scale
-
-TRAINING_SETS = ("no_transport", "with_transport", "naive_pooling")
 
 
 @dataclass(frozen=True)
@@ -85,21 +84,35 @@ def _values(scale: Scale, codes: np.ndarray) -> np.ndarray:
 
 
 def prediction_errors(
-    file: ProblemFile, problem: Problem, training: dict[str, list[Rows]], test: Rows, penalty: float
-) -> dict[str, dict[str, float]]:
-    """For each high-level effect and training set, the mean squared error from its parents."""
-    errors: dict[str, dict[str, float]] = {}
-    for entry, target in zip(file.high, problem.targets, strict=True):
-        if entry.parents:
-            causes, truth = _regression(entry, target.scale, [test])
-            errors[entry.name] = dict.fromkeys(TRAINING_SETS, np.nan)
-            for name, parts in training.items():
-                inputs, outcomes = _regression(entry, target.scale, parts)
-                # A set whose own rows are all unusable would only repeat another's score.
-                if len(truth) and len(_regression(entry, target.scale, parts[-1:])[0]):
-                    predicted = predict(inputs, outcomes, causes, penalty)
-                    errors[entry.name][name] = ((predicted - truth) ** 2).sum(axis=1).mean()
-    return errors
+    file: ProblemFile,
+    problem: Problem,
+    measured: list[Rows],
+    transported: Rows | None,
+    pooled: Rows | None,
+    test: Rows,
+    penalty: float,
+) -> dict[str, TransportErrors]:
+    """For each high-level effect, the mean squared error of its regression on its parents."""
+
+    def error(entry: VariableEntry, scale: Scale, parts: list[Rows]) -> float:
+        causes, truth = _regression(entry, scale, [test])
+        # A set whose own rows are all unusable would only repeat another's score.
+        if not (parts and len(truth) and len(_regression(entry, scale, parts[-1:])[0])):
+            return np.nan
+        predicted = predict(*_regression(entry, scale, parts), causes, penalty)
+        return float(((predicted - truth) ** 2).sum(axis=1).mean())
+
+    return {
+        entry.name: TransportErrors(
+            no_transport=error(entry, target.scale, measured),
+            with_transport=error(
+                entry, target.scale, [*measured, transported] if transported else []
+            ),
+            naive_pooling=error(entry, target.scale, [*measured, pooled] if pooled else []),
+        )
+        for entry, target in zip(file.high, problem.targets, strict=True)
+        if entry.parents
+    }
 
 
 def _regression(

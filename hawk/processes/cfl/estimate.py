@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from hawk.core.errors import InputError
 from hawk.data.prepare.split import VALIDATION_FRACTION, hold_out
 from hawk.processes.cfl.counting import is_gain
 from hawk.processes.cfl.data import Data
+from hawk.processes.cfl.result import Estimator
 
 _MOST_INPUTS, _REDUCED_INPUTS = 2000, 200
 _GRID_INPUTS = 32
@@ -27,7 +28,7 @@ _CONTENDING = 2 / 3  # a network that is going to win has nearly all its skill a
 
 @dataclass(frozen=True)
 class Estimate:
-    estimator: str
+    estimator: Estimator
     validation_r2: dict[str, float]
     is_predictive: bool  # better than the mean, beyond chance
     expected: np.ndarray  # for every row
@@ -44,7 +45,9 @@ def reduced(values: np.ndarray, rows: np.ndarray, most: int, seed: int) -> np.nd
     return analysis.transform(values) * np.where(analysis.components_.sum(axis=1) < 0, -1, 1)
 
 
-def estimate(data: Data, targets: np.ndarray, asked: str, seed: int, context: Context) -> Estimate:
+def estimate(
+    data: Data, targets: np.ndarray, asked: Estimator | Literal["auto"], seed: int, context: Context
+) -> Estimate:
     """`targets` holds the effect of each training pair."""
     rows, parts = data.train[0], data.cause.parts
     is_grid = any(part.template.ndim >= 2 for part in parts)
@@ -59,7 +62,7 @@ def estimate(data: Data, targets: np.ndarray, asked: str, seed: int, context: Co
         features["perceptron"] = reduced(values, rows, _GRID_INPUTS, seed)
 
     blind = ((targets[fit].mean(axis=0) - targets[validation]) ** 2).sum(axis=1)
-    losses: dict[str, np.ndarray] = {}
+    losses: dict[Estimator, np.ndarray] = {}
     network = None
     for name in names:
         if name == "convolutional":
@@ -90,11 +93,13 @@ def estimate(data: Data, targets: np.ndarray, asked: str, seed: int, context: Co
     gains = ((truth - targets.mean(axis=0)) ** 2 - (truth - predicted) ** 2).sum(axis=1)
     if is_predictive := is_gain(gains):
         expected = _shrunk(expected, predicted, truth)
-    r2 = {name: float(1 - loss.sum() / max(blind.sum(), 1e-30)) for name, loss in losses.items()}
+    r2: dict[str, float] = {
+        name: float(1 - loss.sum() / max(blind.sum(), 1e-30)) for name, loss in losses.items()
+    }
     return Estimate(best, r2, is_predictive, expected, unseen)
 
 
-def _hopeless(blind: np.ndarray, rivals: dict[str, np.ndarray]) -> float:
+def _hopeless(blind: np.ndarray, rivals: dict[Estimator, np.ndarray]) -> float:
     """The mean loss of a network that explains far less than a rival that beats chance."""
     gains = [(blind - loss).mean() for loss in rivals.values() if is_gain(blind - loss)]
     return blind.mean() - _CONTENDING * max(gains) if gains else np.inf
@@ -108,7 +113,7 @@ def _shrunk(expected: np.ndarray, predicted: np.ndarray, truth: np.ndarray) -> n
     return centre + (expected - centre) * np.clip(slopes, 0.01, 1)
 
 
-def _candidates(asked: str, is_grid: bool) -> list[str]:
+def _candidates(asked: Estimator | Literal["auto"], is_grid: bool) -> list[Estimator]:
     if asked == "convolutional" and not is_grid:
         raise InputError(
             "The convolutional estimator needs a cause with two dimensions beside its samples, "
@@ -120,7 +125,9 @@ def _candidates(asked: str, is_grid: bool) -> list[str]:
     return ["linear", "perceptron", "convolutional" if is_grid else "trees"]
 
 
-def _fitted(name: str, values: np.ndarray, rows: np.ndarray, targets: np.ndarray, seed: int) -> Any:
+def _fitted(
+    name: Estimator, values: np.ndarray, rows: np.ndarray, targets: np.ndarray, seed: int
+) -> Any:
     every = len(rows) // _MOST_ROWS + 1
     inputs, targets = values[rows[::every]], targets[::every]
     count, is_single = len(inputs), targets.shape[1] == 1
@@ -164,7 +171,12 @@ def _predict(model: Any, inputs: np.ndarray) -> np.ndarray:
 
 
 def _cross_fitted(
-    name: str, values: np.ndarray, rows: np.ndarray, targets: np.ndarray, in_time: bool, seed: int
+    name: Estimator,
+    values: np.ndarray,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    in_time: bool,
+    seed: int,
 ) -> np.ndarray:
     """Each training row is predicted by a model that has not seen it, and others by their mean.
 

@@ -23,15 +23,15 @@ from hawk.plotting.style import (
 )
 from hawk.processes.cfl.macro import Macro
 from hawk.processes.cfl.patterns import Pattern, feature_names
-from hawk.processes.cfl.states import row_shares
+from hawk.processes.cfl.result import CflAnswer, Role
 
 _LEAST_DRAWN = 0.1
 _MOST_FIELDS, _MOST_COLUMNS = 3, 25
 
 
-def macro_graph(finding: Finding) -> Figure:
-    macro: Macro = finding.details
-    table, counts = macro.table, macro.counts(macro.data.train)
+def macro_graph(finding: Finding[CflAnswer, Macro]) -> Figure:
+    answer, macro = finding.answer, finding.details
+    table, counts = np.array(answer.table), np.array(answer.counts)
     height = min(0.75 * max(*table.shape, 3) + 1.3, 18)
     figure = new_figure(10.5, height, "Macro-states, and the chance that one goes with another")
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
@@ -51,12 +51,14 @@ def macro_graph(finding: Finding) -> Figure:
     left.set_title(f"Observed links with a chance of {_LEAST_DRAWN} or more")
 
     names = [f"cause {state}" for state in range(len(table))]
-    if macro.groups:
-        names += [short(f"set to {'+'.join(map(str, group))}", 24) for group in macro.groups]
+    if answer.causal:
+        names += [
+            short(f"set to {'+'.join(map(str, group))}", 24) for group in answer.causal.states
+        ]
         right.axhline(len(table) - 0.5, color=GREEN, linewidth=2.5)
-        table = np.vstack([table, row_shares(macro.causal_counts)])
+        table = np.vstack([table, answer.causal.table])
     _draw_table(right, table, names)
-    right.set_title("Observed, and in experiments below" if macro.groups else "Observed chances")
+    right.set_title("Observed, and in experiments below" if answer.causal else "Observed chances")
     return figure
 
 
@@ -73,16 +75,16 @@ def _draw_table(axes: Axes, table: np.ndarray, names: list[str]) -> None:
     axes.spines[:].set_visible(False)
 
 
-def cause_patterns(finding: Finding) -> Figure:
+def cause_patterns(finding: Finding[CflAnswer, Macro]) -> Figure:
     return _patterns(finding, "cause")
 
 
-def effect_patterns(finding: Finding) -> Figure:
+def effect_patterns(finding: Finding[CflAnswer, Macro]) -> Figure:
     return _patterns(finding, "effect")
 
 
-def _patterns(finding: Finding, role: str) -> Figure:
-    patterns: list[Pattern] = finding.details.patterns[role]
+def _patterns(finding: Finding[CflAnswer, Macro], role: Role) -> Figure:
+    patterns = finding.details.patterns[role]
     is_map = [p.part.is_field and _is_mappable(p.part.template) for p in patterns]
     fields = [pattern for pattern, drawn in zip(patterns, is_map, strict=True) if drawn]
     columns = [pattern for pattern, drawn in zip(patterns, is_map, strict=True) if not drawn]
@@ -123,10 +125,8 @@ def _grid(field: xr.DataArray, count: int) -> tuple[int, int, float]:
 
 def _draw_field(panel: SubFigure, pattern: Pattern, name: str) -> None:
     down, across, _ = _grid(_flat(pattern.mean)[0], len(pattern.mean))
-    for half, kind in zip(
-        panel.subfigures(1, 2, squeeze=False)[0], ("mean", "anomaly"), strict=True
-    ):
-        whole = getattr(pattern, kind)
+    left, right = panel.subfigures(1, 2, squeeze=False)[0]
+    for half, kind, whole in ((left, "mean", pattern.mean), (right, "anomaly", pattern.anomaly)):
         maps = _flat(whole)
         scale = colour_scale(maps, centred=kind == "anomaly")
         grid = half.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
@@ -142,7 +142,7 @@ def _draw_field(panel: SubFigure, pattern: Pattern, name: str) -> None:
         half.colorbar(scale, ax=grid, location="bottom", aspect=35, label=textwrap.fill(label, 60))
 
 
-def _draw_columns(panel: SubFigure, patterns: list[Pattern], role: str) -> None:
+def _draw_columns(panel: SubFigure, patterns: list[Pattern], role: Role) -> None:
     count = len(patterns[0].mean)
     names = np.array([name for pattern in patterns for name in feature_names(pattern.part)])
     means = np.hstack([p.mean.to_numpy().reshape(count, -1) for p in patterns])

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from hawk.processes.cfl.counting import state_means
 from hawk.processes.cfl.data import Data
 from hawk.processes.cfl.experiments import merge_alike
 from hawk.processes.cfl.patterns import Pattern, feature_names, find_patterns
+from hawk.processes.cfl.result import CflScores, Role
 from hawk.processes.cfl.states import NO_STATE, cross_counts, row_shares
 
 
@@ -50,7 +50,7 @@ class Macro:
         return numbers[self.causes]
 
     @cached_property
-    def patterns(self) -> dict[str, list[Pattern]]:
+    def patterns(self) -> dict[Role, list[Pattern]]:
         data, (earlier, later) = self.data, self.data.train
         return {
             "cause": find_patterns("cause", data.cause, earlier, self.causes[earlier]),
@@ -75,16 +75,16 @@ class Macro:
                 meanings.append(f"{part.name} near {np.median(own):.3g}")
         return meanings
 
-    def probabilities(self, counts: np.ndarray, **first: Any) -> pd.DataFrame:
+    def probabilities(self, counts: np.ndarray, **first: np.ndarray | list[str]) -> pd.DataFrame:
         shares = {f"effect_state_{at}": own for at, own in enumerate(row_shares(counts).T)}
         return pd.DataFrame({**first, "rows": counts.sum(axis=1), **shares})
 
-    def scores(self, expected: np.ndarray, targets: np.ndarray) -> dict[str, float]:
+    def scores(self, expected: np.ndarray, targets: np.ndarray) -> CflScores:
         """On the test pairs. `targets` is every row's effect, in the columns of `expected`."""
         data, (earlier, later) = self.data, self.data.test
         counts = self.counts(data.test)
         if not counts.any():
-            return dict.fromkeys(("r2", "r2_states", "accuracy", "accuracy_baseline"), np.nan)
+            return CflScores(np.nan, np.nan, np.nan, np.nan)
         learned = self.causes[data.train[0]], targets[data.train[1]]
         by_state = state_means(*learned, len(counts))[self.causes[earlier]]
         # Against all the variance, also what the leading components leave out.
@@ -92,12 +92,13 @@ class Macro:
         total = max(((data.effect.scaled[later] - level) ** 2).sum(dtype=float), 1e-30)
         blind = ((targets[later] - learned[1].mean(axis=0)) ** 2).sum(dtype=float)
         commonest = self.counts(data.train).sum(axis=0).argmax()
-        return {
-            "r2": (blind - ((targets[later] - expected[earlier]) ** 2).sum(dtype=float)) / total,
-            "r2_states": (blind - ((targets[later] - by_state) ** 2).sum()) / total,
-            "accuracy": counts[np.arange(len(counts)), self.table.argmax(1)].sum() / counts.sum(),
-            "accuracy_baseline": counts[:, commonest].sum() / counts.sum(),
-        }
+        hits = counts[np.arange(len(counts)), self.table.argmax(axis=1)]
+        return CflScores(
+            r2=(blind - ((targets[later] - expected[earlier]) ** 2).sum(dtype=float)) / total,
+            r2_states=(blind - ((targets[later] - by_state) ** 2).sum()) / total,
+            accuracy=hits.sum() / counts.sum(),
+            accuracy_baseline=counts[:, commonest].sum() / counts.sum(),
+        )
 
     def rows(self) -> pd.DataFrame:
         """Every row of the inputs, in their order, with its states."""

@@ -1,7 +1,5 @@
 """The `cfl` process."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -16,20 +14,15 @@ from hawk.processes.cfl.experiments import LEAST_EXPERIMENTS, hidden_difference,
 from hawk.processes.cfl.macro import Macro
 from hawk.processes.cfl.options import CflOptions
 from hawk.processes.cfl.patterns import importance_table
+from hawk.processes.cfl.result import CausalPartition, CflAnswer, CflScores, FeatureImportance
 from hawk.processes.cfl.states import NO_STATE, cause_states, effect_states, row_shares
 
 _MOST_COMPONENTS = 32
 _LISTED_FEATURES = 20
-_MEASURES = {
-    "r2": "R² of the effect, from the full cause",
-    "r2_states": "R² of the effect, from the cause state alone",
-    "accuracy": "Share of effect states foretold by the cause state",
-    "accuracy_baseline": "The same, by always naming the commonest one",
-}
 
 
 @serial_algebra()
-def run(options: CflOptions, context: Context) -> Finding:
+def run(options: CflOptions, context: Context) -> Finding[CflAnswer, Macro]:
     context.report(0, "Reading the data")
     data, seed = prepare(options), options.seed
     effects = reduced(data.effect.scaled, data.train[1], _MOST_COMPONENTS, seed)
@@ -46,23 +39,26 @@ def run(options: CflOptions, context: Context) -> Finding:
     macro = Macro(data, causes, effect_states(data, effects, own, options.effect_states, seed))
     context.report(0.9, "Describing the states")
     recommended = data.train[0, recommend(found.expected[data.train[0]], own)]
-    scores = macro.scores(found.expected, effects)
-
-    tables = _tables(macro, found, recommended, scores)
-    leading = tables["importance"].groupby("side").head(_LISTED_FEATURES)
+    importance = importance_table(macro.patterns)
+    answer = _answer(macro, found, recommended, macro.scores(found.expected, effects), importance)
     return Finding(
-        summary=_summary(macro, found, scores),
-        answer=_values(macro, found, recommended)
-        | {"scores": scores, "importance": leading.to_dict("records")},
+        summary=_summary(macro, found, answer.scores),
+        answer=answer,
         data=data.record,
-        tables=tables,
+        tables=_tables(answer, macro, recommended) | {"importance": importance},
         warnings=data.warnings + _warnings(macro, found, options),
-        resolved={"cause_states": len(macro.table), "effect_states": macro.table.shape[1]},
+        resolved={"cause_states": answer.cause_states, "effect_states": answer.effect_states},
         details=macro,
     )
 
 
-def _values(macro: Macro, found: Estimate, recommended: np.ndarray) -> dict[str, Any]:
+def _answer(
+    macro: Macro,
+    found: Estimate,
+    recommended: np.ndarray,
+    scores: CflScores,
+    importance: pd.DataFrame,
+) -> CflAnswer:
     data, rows = macro.data, macro.data.test_rows
 
     def of_test_rows(states: np.ndarray) -> list[int | None]:
@@ -70,35 +66,43 @@ def _values(macro: Macro, found: Estimate, recommended: np.ndarray) -> dict[str,
 
     causal = None
     if macro.groups:
-        causal = {
-            "states": macro.groups,
-            "table": row_shares(macro.causal_counts),
-            "rows": macro.causal_counts.sum(axis=1),
-            "test_states": of_test_rows(macro.causal_states),
-        }
-    return {
-        "table": macro.table,
-        "cause_states": len(macro.table),
-        "effect_states": macro.table.shape[1],
-        "counts": macro.counts(data.train),
-        "estimator": found.estimator,
-        "validation_r2": found.validation_r2,
-        "causal": causal,
-        "interventions": [
-            recommended[macro.causes[recommended] == state] for state in range(len(macro.table))
+        causal = CausalPartition(
+            states=macro.groups,
+            table=row_shares(macro.causal_counts).tolist(),
+            rows=macro.causal_counts.sum(axis=1).tolist(),
+            test_states=of_test_rows(macro.causal_states),
+        )
+    leading = importance.groupby("side").head(_LISTED_FEATURES)
+    return CflAnswer(
+        table=macro.table.tolist(),
+        cause_states=len(macro.table),
+        effect_states=macro.table.shape[1],
+        counts=macro.counts(data.train).tolist(),
+        estimator=found.estimator,
+        validation_r2=found.validation_r2,
+        causal=causal,
+        interventions=[
+            recommended[macro.causes[recommended] == state].tolist()
+            for state in range(len(macro.table))
         ],
-        "test_rows": rows - (len(data.sheets[0]) if len(data.sheets) > 1 else 0),
-        "test_cause_states": of_test_rows(macro.causes),
-        "test_effect_states": of_test_rows(macro.effects),
-        "test_table": row_shares(macro.counts(data.test)),
-    }
+        test_rows=(rows - (len(data.sheets[0]) if len(data.sheets) > 1 else 0)).tolist(),
+        test_cause_states=of_test_rows(macro.causes),
+        test_effect_states=of_test_rows(macro.effects),
+        test_table=row_shares(macro.counts(data.test)).tolist(),
+        scores=scores,
+        importance=[FeatureImportance(*row) for row in leading.itertuples(index=False)],
+    )
 
 
-def _tables(
-    macro: Macro, found: Estimate, recommended: np.ndarray, scores: dict[str, float]
-) -> dict[str, pd.DataFrame]:
-    rows, states, groups = macro.rows(), np.arange(len(macro.table)), macro.groups or []
-    names = list(found.validation_r2)
+def _tables(answer: CflAnswer, macro: Macro, recommended: np.ndarray) -> dict[str, pd.DataFrame]:
+    rows, states, groups = macro.rows(), np.arange(answer.cause_states), macro.groups or []
+    estimators = [(name, r2, name == answer.estimator) for name, r2 in answer.validation_r2.items()]
+    scores = [
+        ("R² of the effect, from the full cause", answer.scores.r2),
+        ("R² of the effect, from the cause state alone", answer.scores.r2_states),
+        ("Share of effect states foretold by the cause state", answer.scores.accuracy),
+        ("The same, by always naming the commonest one", answer.scores.accuracy_baseline),
+    ]
     return {
         "table": macro.probabilities(macro.counts(macro.data.train), cause_state=states),
         "causal_table": macro.probabilities(
@@ -110,22 +114,13 @@ def _tables(
         "interventions": rows.iloc[recommended]
         .drop(columns=["use", "effect_state", "causal_state"], errors="ignore")
         .reset_index(drop=True),
-        "importance": importance_table(macro.patterns),
-        "estimators": pd.DataFrame(
-            {
-                "estimator": names,
-                "validation_r2": found.validation_r2.values(),
-                "chosen": [name == found.estimator for name in names],
-            }
-        ),
-        "scores": pd.DataFrame(
-            {"measure": _MEASURES.values(), "value": [scores[key] for key in _MEASURES]}
-        ).dropna(),
+        "estimators": pd.DataFrame(estimators, columns=["estimator", "validation_r2", "chosen"]),
+        "scores": pd.DataFrame(scores, columns=["measure", "value"]).dropna(),
         "test_table": macro.probabilities(macro.counts(macro.data.test), cause_state=states),
     }
 
 
-def _summary(macro: Macro, found: Estimate, scores: dict[str, float]) -> str:
+def _summary(macro: Macro, found: Estimate, scores: CflScores) -> str:
     sheet, (causes, effects) = macro.data.sheets[0], macro.table.shape
     cause, effect = listed(sheet.cause, most=3), listed(sheet.effect, most=3)
     if causes == 1 and not found.is_predictive:
@@ -141,10 +136,10 @@ def _summary(macro: Macro, found: Estimate, scores: dict[str, float]) -> str:
         chances = listed(f"{chance:.2f}" for chance in macro.table[:, 1])
         meaning = macro.effect_meanings[1] and f" ({macro.effect_meanings[1]})"
         sentences.append(f"By cause state, the chance of effect state 1{meaning} is {chances}.")
-    if not np.isnan(scores["accuracy"]):
+    if not np.isnan(scores.accuracy):
         sentences.append(
-            f"On the test rows, the cause state foretells the effect state {scores['accuracy']:.0%}"
-            f" of the time, against {scores['accuracy_baseline']:.0%} without it."
+            f"On the test rows, the cause state foretells the effect state {scores.accuracy:.0%}"
+            f" of the time, against {scores.accuracy_baseline:.0%} without it."
         )
     sentences.append(
         "These states are observational: a hidden common cause can set apart states that act alike."
@@ -166,8 +161,11 @@ def _warnings(macro: Macro, found: Estimate, options: CflOptions) -> list[str]:
             "On rows left out of the fit, the cause did not predict the effect better than chance, "
             "so these states may be noise."
         )
-    for option, count in zip(("cause_states", "effect_states"), macro.table.shape, strict=True):
-        if count == MOST_CHOSEN and not getattr(options, option):
+    for option, asked, count in (
+        ("cause_states", options.cause_states, macro.table.shape[0]),
+        ("effect_states", options.effect_states, macro.table.shape[1]),
+    ):
+        if count == MOST_CHOSEN and not asked:
             warnings.append(
                 f"No more than {count} states are tried unaided. Set {option} for more."
             )

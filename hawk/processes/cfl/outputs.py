@@ -6,11 +6,12 @@ import xarray as xr
 from hawk.core.finding import Finding
 from hawk.processes.cfl.macro import Macro
 from hawk.processes.cfl.patterns import feature_names
+from hawk.processes.cfl.result import CflAnswer
 
 
-def patterns_dataset(finding: Finding) -> xr.Dataset:
+def patterns_dataset(finding: Finding[CflAnswer, Macro]) -> xr.Dataset:
     """A field keeps its grid; single columns lie along `ROLE_feature`."""
-    macro: Macro = finding.details
+    macro = finding.details
     dims = ("cause_state", "effect_state")
     about = {"long_name": "observed probability of the effect state given the cause state"}
     dataset = xr.Dataset(
@@ -20,18 +21,19 @@ def patterns_dataset(finding: Finding) -> xr.Dataset:
     )
     for role, patterns in macro.patterns.items():
         columns = [pattern for pattern in patterns if not pattern.part.is_field]
-        for kind in ("mean", "anomaly", "importance"):
-            for pattern in patterns:
+        by_state = (f"{role}_state", f"{role}_feature")
+        for kind, along, arrays in (
+            ("mean", by_state, [p.mean for p in patterns]),
+            ("anomaly", by_state, [p.anomaly for p in patterns]),
+            ("importance", by_state[1:], [p.importance for p in patterns]),
+        ):
+            flat = []
+            for pattern, array in zip(patterns, arrays, strict=True):
                 if pattern.part.is_field:
-                    dataset[f"{role}_{pattern.part.name}_{kind}"] = getattr(pattern, kind)
-            if columns:
-                along = (
-                    (f"{role}_feature",)
-                    if kind == "importance"
-                    else (f"{role}_state", f"{role}_feature")
-                )
-                arrays = [getattr(p, kind).to_numpy() for p in columns]
-                flat = [array.reshape((*array.shape[: len(along) - 1], -1)) for array in arrays]
+                    dataset[f"{role}_{pattern.part.name}_{kind}"] = array
+                else:
+                    flat.append(array.to_numpy().reshape((*array.shape[: len(along) - 1], -1)))
+            if flat:
                 about = {"long_name": f"{kind} of each {role} column"}
                 dataset[f"{role}_{kind}"] = (along, np.concatenate(flat, axis=-1), about)
         if columns:

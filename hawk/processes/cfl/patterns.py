@@ -8,6 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from hawk.processes.cfl.counting import state_means
+from hawk.processes.cfl.result import Role
 from hawk.processes.cfl.sides import Part, Side
 
 _BINS = 20
@@ -23,7 +24,7 @@ class Pattern:
     spread: float  # the variable's standard deviation
 
 
-def find_patterns(role: str, side: Side, rows: np.ndarray, states: np.ndarray) -> list[Pattern]:
+def find_patterns(role: Role, side: Side, rows: np.ndarray, states: np.ndarray) -> list[Pattern]:
     count, scaled = states.max() + 1, side.scaled[rows]
     importance = np.where(np.isnan(side.units), np.nan, feature_importance(scaled, states))
     raw = side.raw[rows]
@@ -89,7 +90,7 @@ def feature_names(part: Part) -> list[str]:
     return [f"{part.name} ({', '.join(cell)})" if cell else part.name for cell in product(*axes)]
 
 
-def importance_table(patterns: dict[str, list[Pattern]]) -> pd.DataFrame:
+def importance_table(patterns: dict[Role, list[Pattern]]) -> pd.DataFrame:
     """Causes, then effects, each with its most important feature first."""
     tables = [
         pd.DataFrame(

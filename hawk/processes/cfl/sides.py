@@ -15,6 +15,7 @@ from hawk.data.prepare.anomalies import fit_baseline
 from hawk.data.prepare.area import cell_areas
 from hawk.data.prepare.categories import as_labels, refuse_stray_text
 from hawk.data.prepare.frequency import Axis
+from hawk.processes.cfl.result import Role
 from hawk.processes.cfl.rows import Sheet
 
 MOST_LEVELS = 20  # a variable with no more distinct values is discrete
@@ -53,10 +54,10 @@ class Side:
 
 
 def build_side(
-    role: str, sheets: list[Sheet], learning: np.ndarray, detrend: bool, record: DataRecord
+    role: Role, sheets: list[Sheet], learning: np.ndarray, detrend: bool, record: DataRecord
 ) -> Side:
     """Whatever is fitted is fitted on the `learning` rows, which are in order of time."""
-    names = [getattr(sheet, role) for sheet in sheets]
+    names = [sheet.cause if role == "cause" else sheet.effect for sheet in sheets]
     parts: list[Part] = []
     blocks = []
     for own in zip(*names, strict=True):

@@ -38,9 +38,13 @@ class Rows:
         return Rows(*(array[rows] for array in vars(self).values()))
 
     @property
-    def regimes(self) -> dict[str, np.ndarray]:
-        is_set = self.intervened != OBSERVED
-        return {"observational": ~is_set, "interventional": is_set}
+    def is_interventional(self) -> np.ndarray:
+        return self.intervened != OBSERVED
+
+    @property
+    def regimes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Masks of the observational and of the interventional rows."""
+        return ~self.is_interventional, self.is_interventional
 
     def split(self, fraction: float, seed: int, in_time: bool) -> tuple[Rows, Rows]:
         """Kept and held-out rows. Each kind of intervention is shared out, as some are rare."""
@@ -151,7 +155,7 @@ def _intervened(texts: pd.Series, labels: list[str], marker: str) -> np.ndarray:
 
 
 def _require_both_regimes(train: Rows, marker: str, labels: list[str]) -> None:
-    seen, done = (int(rows.sum()) for rows in train.regimes.values())
+    seen, done = (int(rows.sum()) for rows in train.regimes)
     if done < _LEAST_INTERVENTIONAL:
         raise InputError(
             f"The training data have {done or 'no'} interventional rows, and at least "

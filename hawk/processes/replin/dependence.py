@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
-MEASURES = ("hsic", "hsic_baseline", "kcc", "kcc_baseline")
+from hawk.processes.replin.result import KernelDependence
+
 _MOST_ROWS, _PERMUTATIONS = 2000, 10
 _HSIC_FEATURES, _KCC_FEATURES, _RIDGE = 200, 100, 0.01
 
 
-def measure(first: np.ndarray, second: np.ndarray, seed: int) -> dict[str, float]:
+def measure(first: np.ndarray, second: np.ndarray, seed: int) -> KernelDependence:
     """Normalised HSIC and kernel canonical correlation. A baseline is the mean over shuffles."""
     random = np.random.default_rng(seed)
     rows = random.permutation(len(first))[:_MOST_ROWS]
@@ -23,7 +24,7 @@ def measure(first: np.ndarray, second: np.ndarray, seed: int) -> dict[str, float
 
     hsic, kcc = both(np.arange(len(rows)))
     chance = np.mean([both(random.permutation(len(rows))) for _ in range(_PERMUTATIONS)], axis=0)
-    return dict(zip(MEASURES, (hsic, chance[0], kcc, chance[1]), strict=True))
+    return KernelDependence(float(hsic), float(chance[0]), kcc, float(chance[1]))
 
 
 def _waves(points: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The `replin` process."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import astuple, dataclass, fields, replace
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,21 @@ from hawk.core.context import Context
 from hawk.core.finding import Finding
 from hawk.core.threads import serial_algebra
 from hawk.core.wording import counted, listed
-from hawk.processes.replin.data import OBSERVED, Task, load_task
-from hawk.processes.replin.dependence import MEASURES, measure
+from hawk.processes.replin.data import Task, load_task
+from hawk.processes.replin.dependence import measure
 from hawk.processes.replin.network import Network, Scaling
 from hawk.processes.replin.options import ReplinOptions
+from hawk.processes.replin.result import (
+    EdgeDependence,
+    KernelDependence,
+    MeanDependence,
+    RegimeAccuracy,
+    ReplinAnswer,
+    TrainingMethod,
+)
 from hawk.processes.replin.training import METHODS, Trainer
 
+_MEASURES = [field.name for field in fields(KernelDependence)]
 _LEAST_TO_MEASURE = 10
 _LEAST_STEP_SECONDS = 5e-5  # for each label
 
@@ -26,17 +34,21 @@ class Learned:
 
     task: Task
     scaling: Scaling
-    networks: dict[str, Network]
-    representations: dict[str, np.ndarray]  # [row, label, feature]
-    predictions: dict[str, np.ndarray]  # [row, label]
+    networks: dict[TrainingMethod, Network]
+    representations: dict[TrainingMethod, np.ndarray]  # [row, label, feature]
+    predictions: dict[TrainingMethod, np.ndarray]  # [row, label]
 
-    def hits(self, method: str) -> np.ndarray:
+    def hits(self, method: TrainingMethod) -> np.ndarray:
         return self.predictions[method] == self.task.test.classes
+
+    def accuracy(self, method: TrainingMethod, label: int, rows: np.ndarray) -> float:
+        """The share of these test rows predicted correctly; NaN if there are none."""
+        return float(self.hits(method)[rows, label].mean()) if rows.any() else np.nan
 
     @property
     def exposed(self) -> int:
         """The label that interventions harm most, over all three methods."""
-        seen, done = self.task.test.regimes.values()
+        seen, done = self.task.test.regimes
         if not done.any():
             return int(self.task.parents.any(axis=0).argmax())
         hits = np.mean([self.hits(method) for method in METHODS], axis=0)
@@ -46,7 +58,7 @@ class Learned:
 
 
 @serial_algebra()
-def run(options: ReplinOptions, context: Context) -> Finding:
+def run(options: ReplinOptions, context: Context) -> Finding[ReplinAnswer, Learned]:
     context.report(0, "Reading the data")
     task = load_task(options)
     context.afford(6 * options.steps * len(task.labels) * _LEAST_STEP_SECONDS, "Lower steps.")
@@ -64,14 +76,25 @@ def run(options: ReplinOptions, context: Context) -> Finding:
     for method, network in networks.items():
         learned.representations[method], chances = network(inputs)
         learned.predictions[method] = chances.argmax(axis=2)
-    accuracy, links = _accuracy(learned), _dependence(learned, options.seed)
+    accuracy: dict[str, dict[str, RegimeAccuracy]] = {
+        method: _accuracy(learned, method) for method in METHODS
+    }
+    answer = ReplinAnswer(
+        accuracy=accuracy,
+        relative_drop={
+            method: {label: _relative_drop(shares) for label, shares in own.items()}
+            for method, own in accuracy.items()
+        },
+        dependence={method: _dependence(learned, method, options.seed) for method in METHODS},
+        settings=[trial for trial in trials if trial.chosen],
+    )
     return Finding(
-        summary=_summary(learned, accuracy),
-        answer=_values(accuracy, links) | {"settings": [one for one in trials if one["chosen"]]},
+        summary=_summary(answer, learned),
+        answer=answer,
         data=task.record,
         tables={
-            "accuracy": accuracy,
-            "dependence": links,
+            "accuracy": _accuracy_table(answer, task.labels),
+            "dependence": _dependence_table(answer),
             "interventions": _by_intervention(learned),
             "settings": pd.DataFrame(trials),
             "predictions": _predictions(learned),
@@ -82,44 +105,67 @@ def run(options: ReplinOptions, context: Context) -> Finding:
     )
 
 
-def _accuracy(learned: Learned) -> pd.DataFrame:
+def _accuracy(learned: Learned, method: TrainingMethod) -> dict[str, RegimeAccuracy]:
     regimes = learned.task.test.regimes
-    table = pd.DataFrame(
-        {"label": label, "method": method}
-        | {name: pd.Series(learned.hits(method)[own, at]).mean() for name, own in regimes.items()}
+    return {
+        label: RegimeAccuracy(*(learned.accuracy(method, at, rows) for rows in regimes))
         for at, label in enumerate(learned.task.labels)
-        for method in METHODS
-    )
-    return table.assign(relative_drop=1 - table["interventional"] / table["observational"])
+    }
 
 
-def _by_intervention(learned: Learned) -> pd.DataFrame:
-    labels, intervened = learned.task.labels, learned.task.test.intervened
-    lines = [
-        (
-            labels[kind],
-            label,
-            int((intervened == kind).sum()),
-            *(learned.hits(method)[intervened == kind, at].mean() for method in METHODS),
-        )
-        for kind in np.unique(intervened[intervened != OBSERVED])
-        for at, label in enumerate(labels)
-    ]
-    return pd.DataFrame(lines, columns=["intervened", "label", "rows", *METHODS])
+@np.errstate(divide="ignore", invalid="ignore")
+def _relative_drop(accuracy: RegimeAccuracy) -> float:
+    return float(1 - np.divide(accuracy.interventional, accuracy.observational))
 
 
-def _dependence(learned: Learned, seed: int) -> pd.DataFrame:
+def _dependence(learned: Learned, method: TrainingMethod, seed: int) -> MeanDependence:
     """Along each edge, in the test rows where an intervention cut it."""
-    task, lines = learned.task, []
+    task, features = learned.task, learned.representations[method]
+    edges, values = [], []
     for effect, cause in np.argwhere(task.parents):
         rows = task.test.intervened == effect
         if rows.sum() >= _LEAST_TO_MEASURE:
-            lines += [
-                {"cause": task.labels[cause], "effect": task.labels[effect], "method": method}
-                | measure(features[rows, cause], features[rows, effect], seed)
-                for method, features in learned.representations.items()
-            ]
-    return pd.DataFrame(lines, columns=["cause", "effect", "method", *MEASURES])
+            values.append(astuple(measure(features[rows, cause], features[rows, effect], seed)))
+            edges.append(EdgeDependence(task.labels[cause], task.labels[effect], *values[-1]))
+    table = pd.DataFrame(values, columns=_MEASURES, dtype=float)
+    return MeanDependence(**{name: float(table[name].mean()) for name in _MEASURES}, edges=edges)
+
+
+def _accuracy_table(answer: ReplinAnswer, labels: list[str]) -> pd.DataFrame:
+    lines = [
+        (label, method, *astuple(own[label]), answer.relative_drop[method][label])
+        for label in labels
+        for method, own in answer.accuracy.items()
+    ]
+    columns = ["label", "method", "observational", "interventional", "relative_drop"]
+    return pd.DataFrame(lines, columns=columns)
+
+
+def _dependence_table(answer: ReplinAnswer) -> pd.DataFrame:
+    lines = [
+        (
+            edge.cause,
+            edge.effect,
+            method,
+            edge.hsic,
+            edge.hsic_baseline,
+            edge.kcc,
+            edge.kcc_baseline,
+        )
+        for by_method in zip(*(own.edges for own in answer.dependence.values()), strict=True)
+        for method, edge in zip(answer.dependence, by_method, strict=True)
+    ]
+    return pd.DataFrame(lines, columns=["cause", "effect", "method", *_MEASURES])
+
+
+def _by_intervention(learned: Learned) -> pd.DataFrame:
+    labels, test, lines = learned.task.labels, learned.task.test, []
+    for kind in np.unique(test.intervened[test.is_interventional]):
+        rows = test.intervened == kind
+        for at, label in enumerate(labels):
+            shares = [learned.accuracy(method, at, rows) for method in METHODS]
+            lines.append((labels[kind], label, int(rows.sum()), *shares))
+    return pd.DataFrame(lines, columns=["intervened", "label", "rows", *METHODS])
 
 
 def _predictions(learned: Learned) -> pd.DataFrame:
@@ -129,35 +175,23 @@ def _predictions(learned: Learned) -> pd.DataFrame:
         pd.Series(np.take([*task.labels, ""], test.intervened), name="intervened"),
     ]
     for at, (label, classes) in enumerate(zip(task.labels, task.classes, strict=True)):
-        for source, codes in {"true": test.classes, **learned.predictions}.items():
+        for source, codes in [("true", test.classes), *learned.predictions.items()]:
             columns.append(
                 pd.Series(np.take([*classes, ""], codes[:, at]), name=f"{label}_{source}")
             )
     return pd.concat(columns, axis=1)
 
 
-def _values(accuracy: pd.DataFrame, links: pd.DataFrame) -> dict[str, Any]:
-    values: dict[str, Any] = {"accuracy": {}, "relative_drop": {}, "dependence": {}}
-    for method in METHODS:
-        own = accuracy[accuracy["method"] == method].set_index("label")
-        values["accuracy"][method] = own[["observational", "interventional"]].to_dict("index")
-        values["relative_drop"][method] = own["relative_drop"].to_dict()
-        cut = links[links["method"] == method].drop(columns="method")
-        means = {name: cut[name].mean() for name in MEASURES}
-        values["dependence"][method] = means | {"edges": cut.to_dict("records")}
-    return values
-
-
-def _summary(learned: Learned, accuracy: pd.DataFrame) -> str:
+def _summary(answer: ReplinAnswer, learned: Learned) -> str:
     task, at = learned.task, learned.exposed
-    rows = task.test.regimes["interventional"]
+    rows = task.test.is_interventional
     if not rows.any():
         return (
             "RepLIn and both baselines were trained, but no interventional row was held out, so "
             "it is not known which of them keeps predicting under intervention."
         )
     label = task.labels[at]
-    shares = accuracy[accuracy["label"] == label].set_index("method")["interventional"]
+    shares = {method: answer.accuracy[method][label].interventional for method in METHODS}
     others = [method for method in METHODS if method != "replin"]
     sentences = [
         f"Under intervention, RepLIn predicts {label} correctly in {shares['replin']:.1%} of "
@@ -177,12 +211,12 @@ def _summary(learned: Learned, accuracy: pd.DataFrame) -> str:
 
 def _warnings(task: Task) -> list[str]:
     warnings = []
-    if not task.parents[task.train.intervened[task.train.regimes["interventional"]]].any():
+    if not task.parents[task.train.intervened[task.train.is_interventional]].any():
         warnings.append(
             "No intervened label has a cause in edges, so RepLIn had no independence to enforce. "
             "Check that edges are written as cause:effect."
         )
-    if 0 < (count := int(task.test.regimes["interventional"].sum())) < 100:
+    if 0 < (count := int(task.test.is_interventional.sum())) < 100:
         warnings.append(
             f"With {counted(count, 'interventional test row')}, an accuracy under intervention "
             f"may be off by {min(count**-0.5, 1):.0%}."

@@ -9,10 +9,11 @@ import xarray as xr
 from hawk.core.finding import Finding
 from hawk.processes.replin.method import Learned
 from hawk.processes.replin.network import LAYERS
+from hawk.processes.replin.result import ReplinAnswer
 
 
-def representations(finding: Finding) -> xr.Dataset:
-    learned: Learned = finding.details
+def representations(finding: Finding[ReplinAnswer, Learned]) -> xr.Dataset:
+    learned = finding.details
     task = learned.task
     return xr.Dataset(
         {
@@ -27,8 +28,8 @@ def representations(finding: Finding) -> xr.Dataset:
     )
 
 
-def weights(finding: Finding) -> xr.Dataset:
-    learned: Learned = finding.details
+def weights(finding: Finding[ReplinAnswer, Learned]) -> xr.Dataset:
+    learned = finding.details
     task, networks = learned.task, learned.networks.values()
     most = max(map(len, task.classes))
     dataset = xr.Dataset(

@@ -1,6 +1,6 @@
 """Train one method: choose its settings on validation rows, then fit on all training rows."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,9 +14,14 @@ from hawk.processes.replin import losses
 from hawk.processes.replin.data import OBSERVED, Rows, Task
 from hawk.processes.replin.network import Layers, Network, forward
 from hawk.processes.replin.options import ReplinOptions
+from hawk.processes.replin.result import HyperparameterTrial, TrainingMethod
 from hawk.stats.jax_setup import jax, jnp
 
-METHODS = {"replin": "RepLIn", "erm": "ERM", "erm_resampled": "ERM-Resampled"}
+METHODS: dict[TrainingMethod, str] = {
+    "replin": "RepLIn",
+    "erm": "ERM",
+    "erm_resampled": "ERM-Resampled",
+}
 _SEEN, _SET = 192, 64  # observational and interventional rows in a step
 _ROUND = 50  # steps in one compiled call
 _RATE = 0.01
@@ -35,11 +40,11 @@ _CANDIDATES = (Settings(0, 0), Settings(0, 0.6), Settings(4.5, 0), Settings(4.5,
 
 @dataclass(frozen=True)
 class Trainer:
-    method: str
+    method: TrainingMethod
     task: Task
     options: ReplinOptions
 
-    def best(self, rows: Rows, context: Context) -> tuple[Network, list[dict[str, Any]]]:
+    def best(self, rows: Rows, context: Context) -> tuple[Network, list[HyperparameterTrial]]:
         """The trained network, and how each candidate fared in a short trial."""
         fit, validation = rows.split(VALIDATION_FRACTION, self.options.seed + 1, self.task.in_time)
         # ERM is the baseline that does not tell the regimes apart, so it has no rows to blur.
@@ -51,12 +56,7 @@ class Trainer:
             errors.append(_brier_score(trial, validation))
         chosen = candidates[int(np.argmin(errors))]
         trials = [
-            {
-                "method": self.method,
-                **asdict(one),
-                "validation_error": error,
-                "chosen": one == chosen,
-            }
+            HyperparameterTrial(self.method, one.frequency, one.blur, error, one == chosen)
             for one, error in zip(candidates, errors, strict=True)
         ]
         return self.fit(rows, chosen, self.options.steps, context.part(0.5, 1)), trials
@@ -70,7 +70,7 @@ class Trainer:
         groups = {
             kind: np.flatnonzero(rows.intervened == kind) for kind in np.unique(rows.intervened)
         }
-        kinds = rows.intervened[rows.intervened != OBSERVED]
+        kinds = rows.intervened[rows.is_interventional]
         shape = (_ROUND, len(counts), network.layers[-1][0].shape[1], losses.RANDOM_FEATURES // 2)
         layers, state = network.layers, _start(network.layers)
         rounds = -(-steps // _ROUND)
@@ -112,7 +112,7 @@ class Trainer:
 def _spacing(rows: Rows) -> np.ndarray:
     """For each interventional row, the distance per feature to its third nearest of that kind."""
     spacing = np.zeros(len(rows), np.float32)
-    for kind in np.unique(rows.intervened[rows.intervened != OBSERVED]):
+    for kind in np.unique(rows.intervened[rows.is_interventional]):
         own = np.flatnonzero(rows.intervened == kind)
         # Among many rows, neighbours are sought within parts, to keep the cost linear.
         parts = -(-len(own) // 4000)
@@ -128,7 +128,7 @@ def _brier_score(network: Network, rows: Rows) -> float:
     """The squared error of the chances, with both regimes counting alike."""
     chances = network(rows.features)[1]
     errors = ((chances - (rows.classes[..., None] == np.arange(chances.shape[2]))) ** 2).sum(axis=2)
-    return float(np.mean([errors[own].mean() for own in rows.regimes.values() if own.any()]))
+    return float(np.mean([errors[own].mean() for own in rows.regimes if own.any()]))
 
 
 _start = jax.jit(_ADAM.init)
