@@ -67,7 +67,7 @@ def _tigramite(table, lpcmci):
     names, values = _anomalies(table)
     frame = DataFrame(np.nan_to_num(values, nan=1e300), missing_flag=1e300)
     run = LPCMCI(frame, ParCorr()).run_lpcmci if lpcmci else PCMCI(frame, ParCorr()).run_pcmciplus
-    # Unbounded, LPCMCI takes hours on the gauges and on Lorenz-96.
+    # Unbounded, the number of LPCMCI's tests grows exponentially with a variable's neighbours.
     bounds = {"max_p_global": 3, "max_q_global": 10, "max_pds_set": 6} if lpcmci else {}
     try:
         marks = run(tau_max=MAX_LAG, pc_alpha=ALPHA, **bounds)["graph"]
