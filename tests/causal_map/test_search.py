@@ -11,6 +11,7 @@ from hawk import api
 from hawk.core.context import Context
 from hawk.examples.teleconnection import showers, teleconnection
 from hawk.processes.causal_map import method as process
+from hawk.processes.causal_map import search
 from hawk.processes.causal_map.discoveries import discoveries
 from tests.causal_map.stations import tangled
 
@@ -53,6 +54,19 @@ def test_the_reference_engine_gives_the_same_maps():
         for engine in ("fast", "reference")
     )
     xr.testing.assert_allclose(fast, stock)
+
+
+def test_an_unknown_edge_mark_is_an_error_and_not_a_missing_link(monkeypatch):
+    stock = search.search
+
+    def with_a_bidirected_link(*arguments):
+        found = stock(*arguments)
+        found["graph"][0, :, 0] = "<->"
+        return found
+
+    monkeypatch.setattr(search, "search", with_a_bidirected_link)
+    with pytest.raises(KeyError, match="<->"):
+        hawk.causal_map(dataset_train=tangled(5), max_lag=1, engine="reference")
 
 
 def test_cmiknn_finds_a_driver_that_acts_through_its_square():

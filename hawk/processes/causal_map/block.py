@@ -33,12 +33,14 @@ class Block:
         cells = fields[shared.names[shared.target]].shape[1]
         forms = [
             np.repeat(own.T[None], cells, axis=0)
-            for own in _forms(shared.train, shared.test, settings)
+            for own in _standardised(shared.train, shared.test, settings)
         ]
         for name, rows in fields.items():
             columns = clean_rows(split.recipe, rows)
             kept = np.flatnonzero([not flaw for flaw in columns.flaws])
-            for form, own in zip(forms, _forms(columns.train, columns.test, settings), strict=True):
+            for form, own in zip(
+                forms, _standardised(columns.train, columns.test, settings), strict=True
+            ):
                 form[kept, shared.names.index(name)] = own.T
         train, test, tested = forms[0], forms[1], forms[2 if settings.on_ranks else 0]
         is_shared = ~np.isin(shared.names, list(fields))
@@ -47,7 +49,7 @@ class Block:
         return cls(shared, is_shared, train, test, tested, wanted, usable)
 
 
-def _forms(train: Period, test: Period, settings: Settings) -> list[np.ndarray]:
+def _standardised(train: Period, test: Period, settings: Settings) -> list[np.ndarray]:
     present = ~np.isnan(train.values)
     count = np.where(present.any(axis=0), present.sum(axis=0), np.nan)
     centre = np.where(present, train.values, 0).sum(axis=0) / count

@@ -10,7 +10,7 @@ from hawk.data.prepare.cells import Cells, Split
 from hawk.processes.causal_map.block import Block
 from hawk.processes.causal_map.kernels.cell_search import NONE, REVERSED
 from hawk.processes.causal_map.kernels.cell_skill import held_out_skill
-from hawk.processes.causal_map.search import Tests, is_compiled, search_block
+from hawk.processes.causal_map.search import LinkTests, is_compiled, search_block
 from hawk.stats.pcmci.search import Settings
 
 _VALUES_AT_ONCE = 600_000  # of all variables; about what a core's cache holds
@@ -24,7 +24,7 @@ class Chunk:
 
 
 @dataclass(frozen=True)
-class Links:
+class CellLinks:
     """The links into the target: cells × variables × lags, with NaN where none was tested."""
 
     strength: np.ndarray
@@ -36,26 +36,26 @@ class Links:
     coded: np.ndarray  # counts of values that were codes for missing ones
 
     @classmethod
-    def joined(cls, parts: list[Links]) -> Links:
+    def joined(cls, parts: list[CellLinks]) -> CellLinks:
         return cls(*(np.concatenate([getattr(p, own.name) for p in parts]) for own in fields(cls)))
 
 
 @serial_algebra()
-def analyse(chunk: Chunk) -> Links:
+def analyse(chunk: Chunk) -> CellLinks:
     # Blocks never depend on the number of cores, and so neither does the rounding of a result.
     shared = chunk.splits[0].shared
     size = max(4, _VALUES_AT_ONCE // (shared.train.values.size + shared.test.values.size))
     blocks = [slice(at, at + size) for at in range(0, len(chunk.fields[0].numbers), size)]
     each = thread_map if is_compiled(chunk.settings) else map  # the others use threads themselves
-    return Links.joined(list(each(partial(_links, chunk), blocks)))
+    return CellLinks.joined(list(each(partial(_links, chunk), blocks)))
 
 
-def _links(chunk: Chunk, cells: slice) -> Links:
+def _links(chunk: Chunk, cells: slice) -> CellLinks:
     rows, coded = {}, 0
     for field in chunk.fields:
         rows[field.name], count = field.part(cells).joined(chunk.splits[0].recipe)
         coded += count
-    searches: list[Tests] = []
+    searches: list[LinkTests] = []
     for split in chunk.splits:
         block = Block.of(split, rows, chunk.settings)
         # A second search only has to tell what is significant, and nothing above alpha is.
@@ -65,7 +65,7 @@ def _links(chunk: Chunk, cells: slice) -> Links:
     skill = _skill(block, scoring.kind)
     for tests in searches:
         skill[np.isnan(tests.p_value[:, block.shared.features]).all(axis=(1, 2))] = np.nan
-    return Links(
+    return CellLinks(
         mapped.strength.astype("f4"),
         mapped.p_value,
         mapped.p_value_robust,

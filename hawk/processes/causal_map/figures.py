@@ -15,16 +15,17 @@ from hawk.core.wording import counted, listed
 from hawk.data.series.lagged import lags_in_words
 from hawk.plotting.maps import MASKED, colour_scale, draw_map, map_dimensions, map_shape
 from hawk.plotting.style import GREY, INK, PALETTE, new_figure, remark_figure, short
+from hawk.processes.causal_map.result import CausalMapAnswer
 
 _WIDTH = 10  # inches
 _MOST_MAPS = 12  # in one figure; the NetCDF file holds the rest
 
 
-def driver_maps(finding: Finding) -> Figure:
+def driver_maps(finding: Finding[CausalMapAnswer, xr.Dataset]) -> Figure:
     """One map for each driver, with each cell at its strongest lag."""
-    maps, drivers = finding.details, finding.answer["drivers"]
+    maps, drivers = finding.details, finding.answer.drivers
     panels = [
-        (f"{short(one['name'], 24)}: {counted(one['cells'], 'cell')}", maps.sel(driver=one["name"]))
+        (f"{short(one.name, 24)}: {counted(one.cells, 'cell')}", maps.sel(driver=one.name))
         for one in drivers[:_MOST_MAPS]
     ]
     title = f"Where each driver acts on {short(maps.target)}, at its strongest lag"
@@ -33,31 +34,31 @@ def driver_maps(finding: Finding) -> Figure:
     return _strength_maps(maps, title, panels)
 
 
-def lag_maps(finding: Finding) -> Figure:
+def lag_maps(finding: Finding[CausalMapAnswer, xr.Dataset]) -> Figure:
     """One map for each driver and lag; of many, those with the most significant cells."""
-    maps, rows = finding.details, finding.answer["lags"]
-    widest = sorted(np.argsort([-row["cells"] for row in rows], kind="stable")[:_MOST_MAPS])
+    maps, rows = finding.details, finding.answer.lags
+    widest = sorted(np.argsort([-row.cells for row in rows], kind="stable")[:_MOST_MAPS])
     panels = [
         (
-            f"{short(row['driver'], 20)}, {lags_in_words([row['lag']], maps.step)}",
-            maps.sel(driver=row["driver"], lag=row["lag"]),
+            f"{short(row.driver, 20)}, {lags_in_words([row.lag], maps.step)}",
+            maps.sel(driver=row.driver, lag=row.lag),
         )
         for row in (rows[at] for at in widest)
     ]
     title = f"Drivers of {short(maps.target)}, lag by lag"
     if len(panels) < len(rows):
         title += f" (the widest {len(panels)} of {len(rows)} maps)"
-    lags = len({row["lag"] for row in rows})
+    lags = len({row.lag for row in rows})
     is_whole = len(panels) == len(rows) and lags <= 4
     return _strength_maps(maps, title, panels, lags if is_whole else 3)
 
 
-def leading_map(finding: Finding) -> Figure:
+def leading_map(finding: Finding[CausalMapAnswer, xr.Dataset]) -> Figure:
     """The strongest significant driver of each cell."""
     maps = finding.details
     shown = _strongest(maps, maps)
-    leaders = sorted(finding.answer["drivers"], key=lambda one: -one["cells_leading"])
-    names = [one["name"] for one in leaders if one["cells_leading"]]
+    leaders = sorted(finding.answer.drivers, key=lambda one: -one.cells_leading)
+    names = [one.name for one in leaders if one.cells_leading]
     colours = dict(zip(names, PALETTE, strict=False))
     keys = [(short(name, 30), colour) for name, colour in colours.items()]
     keys += [("another driver", INK), ("no significant driver", "white"), ("skipped", MASKED)]
@@ -80,7 +81,7 @@ def leading_map(finding: Finding) -> Figure:
     return figure
 
 
-def skill_map(finding: Finding) -> Figure:
+def skill_map(finding: Finding[CausalMapAnswer, xr.Dataset]) -> Figure:
     maps = finding.details
     title = f"What the drivers add to the forecast of {short(maps.target)}"
     gain = maps.r2_gain.mean(others := _other_dimensions(maps))

@@ -5,7 +5,7 @@ import xarray as xr
 
 from hawk.data.flags import flag_attributes
 from hawk.data.prepare.cells import MapData
-from hawk.processes.causal_map.chunk import Links
+from hawk.processes.causal_map.chunk import CellLinks
 from hawk.processes.causal_map.discoveries import discoveries
 from hawk.processes.causal_map.kernels.cell_search import NONE
 from hawk.stats.pcmci.graphs import measure_of
@@ -22,7 +22,7 @@ def significant_links(p_values: np.ndarray, drivers: list[int], alpha: float) ->
 
 
 def build_maps(
-    data: MapData, links: Links, drivers: list[int], alpha: float, test: str
+    data: MapData, links: CellLinks, drivers: list[int], alpha: float, test: str
 ) -> xr.Dataset:
     grid, names = data.grid, [data.shared.names[driver] for driver in drivers]
     strength, p_value, robust, kind = (

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from hawk.core import limits
 from hawk.core.context import Context
@@ -17,9 +18,10 @@ from hawk.data.prepare.prepared import Prepared
 from hawk.data.series.lagged import FEWEST_SAMPLES, require_samples
 from hawk.graph.knowledge import Knowledge
 from hawk.processes.causal_map import summary
-from hawk.processes.causal_map.chunk import Chunk, Links, analyse
+from hawk.processes.causal_map.chunk import CellLinks, Chunk, analyse
 from hawk.processes.causal_map.maps import NAMES, build_maps, significant_links
 from hawk.processes.causal_map.options import CausalMapOptions
+from hawk.processes.causal_map.result import CausalMapAnswer, CellCounts
 from hawk.processes.causal_map.search import is_compiled
 from hawk.stats.pcmci.samples import Samples
 from hawk.stats.pcmci.search import USUAL_SURROGATES, Settings
@@ -33,7 +35,7 @@ _CHUNK_SECONDS = 0.2  # by the least estimate
 
 
 @serial_algebra()
-def run(options: CausalMapOptions, context: Context) -> Finding:
+def run(options: CausalMapOptions, context: Context) -> Finding[CausalMapAnswer, xr.Dataset]:
     context.report(0, "Reading the data")
     with open_map(options) as data:
         _check(data, options.max_lag)
@@ -55,18 +57,21 @@ def run(options: CausalMapOptions, context: Context) -> Finding:
     maps = build_maps(data, links, drivers, options.alpha, options.test)
     # Not the cells that the maps show: the test rows had a part in choosing those.
     is_driven = significant_links(links.p_value_scoring, drivers, options.alpha).any(axis=(0, 1))
-    scores = summary.scores(maps, data.cells[is_driven])
-    found, lags = summary.by_driver(maps), summary.by_lag(maps)
-    cells = {"analysed": summary.analysed(maps)}
-    cells["skipped"] = data.grid.size - cells["analysed"]
+    analysed = summary.analysed(maps)
+    answer = CausalMapAnswer(
+        drivers=summary.by_driver(maps),
+        lags=summary.by_lag(maps),
+        cells=CellCounts(analysed, skipped=data.grid.size - analysed),
+        scores=summary.scores(maps, data.cells[is_driven]),
+    )
     coded = int(links.coded.sum())
     return Finding(
-        summary=summary.summary(maps, found, scores["r2_gain"]),
-        answer={"drivers": found, "lags": lags, "cells": cells, "scores": scores},
-        data=_record(data.shared.record, untested, ruled_out, cells["skipped"], coded),
+        summary=summary.summary(maps, answer),
+        answer=answer,
+        data=_record(data.shared.record, untested, ruled_out, answer.cells.skipped, coded),
         tables={
-            "drivers": pd.DataFrame(found).astype({"main_lag": "Int64"}),
-            "lags": pd.DataFrame(lags),
+            "drivers": pd.DataFrame(answer.drivers).astype({"main_lag": "Int64"}),
+            "lags": pd.DataFrame(answer.lags),
         },
         warnings=warnings,
         resolved={
@@ -127,14 +132,16 @@ def _surrogates(
     remedy = "Use fewer drivers or lags, a higher alpha, or the ParCorr test."
     limits.require_at_most(count, limits.SURROGATES, "surrogates for this alpha", remedy)
     test, least = SurrogateTest(count, options.alpha), math.ceil(cells * whole / (count + 1))
-    warning = (
-        f"With {count:,} surrogates, a driver that acts in fewer than {least:,} of the "
-        f"{cells:,} cells may not reach significance. More surrogates would show it."
-    )
-    return test, test.warnings(options.surrogates) + [warning] * (least > 1)
+    warnings = test.warnings(options.surrogates)
+    if least > 1:
+        warnings.append(
+            f"With {count:,} surrogates, a driver that acts in fewer than {least:,} of the "
+            f"{cells:,} cells may not reach significance. More surrogates would show it."
+        )
+    return test, warnings
 
 
-def _links(data: MapData, settings: Settings, context: Context) -> Links:
+def _links(data: MapData, settings: Settings, context: Context) -> CellLinks:
     each = sum(_least_seconds(split.shared, settings) for split in data.splits)
     cells = len(data.cells)
     context.afford(
@@ -153,7 +160,7 @@ def _links(data: MapData, settings: Settings, context: Context) -> Links:
         found.append(links)
         done += len(links.kind)
         context.report(done / cells, f"{done:,} of {counted(cells, 'cell')}")
-    return Links.joined(found)
+    return CellLinks.joined(found)
 
 
 def _least_seconds(shared: Prepared, settings: Settings) -> float:
@@ -161,7 +168,9 @@ def _least_seconds(shared: Prepared, settings: Settings) -> float:
     tests, rows = settings.links(len(shared.names)), int(shared.train.wanted.sum())
     if is_compiled(settings):
         return (tests + rows) * 5e-8
-    each = 3e-5 + (settings.test == "CMIknn") * 12 * rows**2 * 1e-10
+    each = 3e-5
+    if settings.test == "CMIknn":
+        each += 12 * rows**2 * 1e-10
     return tests * each * (1 if settings.engine == "fast" else 10)
 
 

@@ -3,9 +3,10 @@
 import xarray as xr
 
 from hawk.core.finding import Finding
+from hawk.processes.causal_map.result import CausalMapAnswer
 
 
-def maps_dataset(finding: Finding) -> xr.Dataset:
+def maps_dataset(finding: Finding[CausalMapAnswer, xr.Dataset]) -> xr.Dataset:
     maps = finding.details.copy()
     for name, variable in maps.variables.items():
         is_axis = name in maps.dims  # CF allows these no fill value

@@ -15,6 +15,7 @@ from hawk.processes.causal_map.kernels.cell_weight import effective_samples
 from hawk.stats.pcmci.search import Settings, search
 
 _KINDS = {
+    "": kinds.NONE,
     "-->": kinds.DIRECTED,
     "o-o": kinds.UNDIRECTED,
     "x-x": kinds.CONFLICTING,
@@ -23,7 +24,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Tests:
+class LinkTests:
     """The links into the target: cells × variables × lags, with NaN where none was tested."""
 
     strength: np.ndarray
@@ -36,7 +37,7 @@ def is_compiled(settings: Settings) -> bool:
     return settings.engine == "fast" and settings.test != "CMIknn"
 
 
-def search_block(block: Block, settings: Settings, robust_up_to: float) -> Tests:
+def search_block(block: Block, settings: Settings, robust_up_to: float) -> LinkTests:
     """Where the p-value is above `robust_up_to`, the robust one is not worked out."""
     target = block.shared.target
     allowed = settings.knowledge.allowed(block.shared.names, settings.max_lag)
@@ -55,7 +56,7 @@ def search_block(block: Block, settings: Settings, robust_up_to: float) -> Tests
         needed[:, target] = False  # its own past has no map
         samples = effective_samples(block.train, block.wanted, target, needed)
         robust = np.maximum(p_value, _self_normalised(strength, samples))
-    return Tests(strength, p_value, robust, kind)
+    return LinkTests(strength, p_value, robust, kind)
 
 
 def _self_normalised(strength: np.ndarray, samples: np.ndarray) -> np.ndarray:
@@ -103,7 +104,5 @@ def _one_by_one(block: Block, settings: Settings) -> tuple[np.ndarray, np.ndarra
         found = search(data, settings, Context())
         strength[at, kept] = found["val_matrix"][:, target]
         p_value[at, kept] = found["p_matrix"][:, target]
-        kind[at, kept] = [
-            [_KINDS.get(m, kinds.NONE) for m in row] for row in found["graph"][:, target]
-        ]
+        kind[at, kept] = [[_KINDS[mark] for mark in row] for row in found["graph"][:, target]]
     return strength, p_value, kind
