@@ -1,4 +1,4 @@
-"""Abduction: draw whole worlds that agree with the evidence."""
+"""Abduction: sample all variables from their posterior, given the evidence."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,10 @@ import numpy as np
 
 from hawk.core.context import Context
 from hawk.processes.counterfactual.gaussians import Gaussians, closed_form, modes
+from hawk.processes.counterfactual.latents import Latents
 from hawk.processes.counterfactual.model import Model, Values, completed
 from hawk.processes.counterfactual.options import CounterfactualOptions
-from hawk.processes.counterfactual.unknowns import Unknowns
+from hawk.processes.counterfactual.result import AbductionMethod
 
 METHODS = ("exact", "closed form", "guide")  # from the cheapest up
 _MOST_WEIGHED = 4_000_000  # free noises drawn for importance weights, in one batch
@@ -21,7 +22,7 @@ class Posterior:
     worlds: Values  # possible cases × draws
     log_evidence: np.ndarray  # of every case; minus infinity for an impossible one
     effective_size: np.ndarray  # of the possible cases
-    method: str
+    method: AbductionMethod
     losses: np.ndarray
 
 
@@ -33,7 +34,7 @@ class _Picked:
     z: np.ndarray
     log_evidence: np.ndarray
     effective_size: np.ndarray
-    method: str
+    method: AbductionMethod
     losses: np.ndarray
 
 
@@ -46,45 +47,46 @@ def abduce(
     context: Context,
 ) -> Posterior:
     """Cases × draws, for cases in which the same variables were seen."""
-    (cases, draws), unknowns = shape, Unknowns(model, evidence)
-    size = max(1, _MOST_GUIDES * (1 if unknowns.free else 64) // len(unknowns.combinations))
+    (cases, draws), latents = shape, Latents(model, evidence)
+    size = max(1, _MOST_GUIDES * (1 if latents.free else 64) // len(latents.combinations))
     parts = []
     for first in range(0, cases, size):
         context.report(first / cases, "Inferring the noises from the evidence")
         own, count = {n: v[first : first + size] for n, v in evidence.items()}, cases - first
-        parts.append(_pick(unknowns, own, (min(size, count), draws), options, random))
+        parts.append(_pick(latents, own, (min(size, count), draws), options, random))
     combination, z, log_evidence, effective_size = (
         np.concatenate([getattr(part, key) for part in parts])
         for key in ("combination", "z", "log_evidence", "effective_size")
     )
     possible = np.isfinite(log_evidence)
-    states = np.moveaxis(unknowns.combinations[combination[possible]], -1, 0)
+    states = np.moveaxis(latents.combinations[combination[possible]], -1, 0)
     given = {name: column[possible, None] for name, column in evidence.items()}
-    known, _ = unknowns.filled(given | dict(zip(unknowns.states, states, strict=True)), z[possible])
+    known, _ = latents.filled(given | dict(zip(latents.states, states, strict=True)), z[possible])
     worlds = completed(model, known, random, (int(possible.sum()), draws))
     hardest = max(parts, key=lambda part: METHODS.index(part.method))
     return Posterior(worlds, log_evidence, effective_size[possible], hardest.method, hardest.losses)
 
 
 def _pick(
-    unknowns: Unknowns,
+    latents: Latents,
     evidence: Values,
     shape: tuple[int, int],
     options: CounterfactualOptions,
     random: np.random.Generator,
 ) -> _Picked:
-    (cases, draws), count = shape, len(unknowns.combinations)
-    given, batch = unknowns.given(evidence, cases), cases * count
-    z = random.standard_normal((*shape, len(unknowns.free)))
-    if not unknowns.free:
-        method, log_weights = "exact", unknowns.log_joint(given, np.zeros((batch, 0)))
-    elif options.inference == "auto" and (found := closed_form(unknowns, given, batch, random)):
+    (cases, draws), count = shape, len(latents.combinations)
+    given, batch = latents.given(evidence, cases), cases * count
+    z = random.standard_normal((*shape, len(latents.free)))
+    method: AbductionMethod
+    if not latents.free:
+        method, log_weights = "exact", latents.log_joint(given, np.zeros((batch, 0)))
+    elif options.inference == "auto" and (found := closed_form(latents, given, batch, random)):
         method, (posterior, log_weights) = "closed form", found
     else:
-        return _pick_by_guide(unknowns, given, shape, options, random)
+        return _pick_by_guide(latents, given, shape, options, random)
     weights, log_evidence = _normalised(log_weights.reshape(cases, count))
     combination = _resampled(weights, draws, random)
-    if unknowns.free:
+    if latents.free:
         for case, own in enumerate(combination):
             for at in np.unique(own):
                 z[case, own == at] = posterior[case * count + at].at(z[case, own == at])
@@ -92,7 +94,7 @@ def _pick(
 
 
 def _pick_by_guide(
-    unknowns: Unknowns,
+    latents: Latents,
     given: Values,
     shape: tuple[int, int],
     options: CounterfactualOptions,
@@ -100,10 +102,10 @@ def _pick_by_guide(
 ) -> _Picked:
     from hawk.processes.counterfactual.guide import fit_guides
 
-    (cases, draws), count, size = shape, len(unknowns.combinations), len(unknowns.free)
+    (cases, draws), count, size = shape, len(latents.combinations), len(latents.free)
     batch = cases * count
-    starts = modes(unknowns, given, (8 if batch <= 64 else 4, batch), random)
-    guides, losses = fit_guides(unknowns, given, starts, options.steps, options.seed)
+    starts = modes(latents, given, (8 if batch <= 64 else 4, batch), random)
+    guides, losses = fit_guides(latents, given, starts, options.steps, options.seed)
     # A guide is too narrow more often than too wide, and may miss a mode altogether. The widened
     # starts and the prior keep every weight bounded.
     prior = Gaussians(np.zeros((batch, size)), np.tile(np.eye(size), (batch, 1, 1)))
@@ -121,7 +123,7 @@ def _pick_by_guide(
             len(proposals)
         )
         pool.append(z)
-        logs.append(unknowns.log_joint(given, z) - mixture)
+        logs.append(latents.log_joint(given, z) - mixture)
         weights, log_total = _normalised(np.concatenate(logs).T.reshape(cases, -1))
         effective_size = 1 / (weights**2).sum(-1)
         if (np.isfinite(log_total) & (effective_size >= draws)).all():

@@ -14,7 +14,7 @@ from hawk.data.prepare.anomalies import fit_baseline
 from hawk.data.prepare.columns import removed_in_words
 from hawk.data.prepare.frequency import Axis
 from hawk.data.prepare.split import LEAST_ROWS
-from hawk.processes.counterfactual.fitting import Rows
+from hawk.processes.counterfactual.fitting import TrainingRows
 from hawk.processes.counterfactual.model import Values
 
 _MOST_COMPONENTS = 12
@@ -41,7 +41,7 @@ class Calendar:
 
 
 def find_calendar(
-    train: Rows, axis: Axis, test_steps: np.ndarray | None, taken: Collection[str]
+    train: TrainingRows, axis: Axis, test_steps: np.ndarray | None, taken: Collection[str]
 ) -> Calendar | None:
     owners, values = _columns(train)
     if not len(owners) or len(train) < LEAST_ROWS:  # the fit will name what is lacking
@@ -75,7 +75,7 @@ def find_calendar(
     )
 
 
-def _columns(train: Rows) -> tuple[np.ndarray, np.ndarray]:
+def _columns(train: TrainingRows) -> tuple[np.ndarray, np.ndarray]:
     """Columns that vary, with an indicator for each state, and the variable behind each."""
     columns = [
         (name, own)

@@ -1,16 +1,14 @@
 """Counterfactuals of one case, or of every test row: abduction, action and prediction."""
 
-from typing import Any
-
 import numpy as np
 
 from hawk.core.context import Context
 from hawk.core.errors import InputError
 from hawk.core.wording import counted, listed
 from hawk.processes.counterfactual.abduction import METHODS, Posterior, abduce
-from hawk.processes.counterfactual.answer import INTERVAL, Answer, has_mean
 from hawk.processes.counterfactual.cautions import surprises, unsupported
-from hawk.processes.counterfactual.fitting import Fit
+from hawk.processes.counterfactual.fitting import FittedModel
+from hawk.processes.counterfactual.latents import Latents
 from hawk.processes.counterfactual.model import (
     Equation,
     Model,
@@ -23,8 +21,14 @@ from hawk.processes.counterfactual.model import (
 )
 from hawk.processes.counterfactual.options import CounterfactualOptions
 from hawk.processes.counterfactual.question import Change, statements, value_of
+from hawk.processes.counterfactual.result import AbductionDiagnostics
 from hawk.processes.counterfactual.study import Study
-from hawk.processes.counterfactual.unknowns import Unknowns
+from hawk.processes.counterfactual.worlds import (
+    INTERVAL,
+    CounterfactualDetails,
+    QueryKind,
+    has_mean,
+)
 
 MOST_CASES = 20_000
 _MOST_VALUES = 10_000_000  # cases × draws × variables
@@ -35,12 +39,12 @@ _REFITTED_DRAWS = 2000
 
 def answer_cases(
     study: Study, changes: dict[str, Change], options: CounterfactualOptions, context: Context
-) -> Answer:
+) -> CounterfactualDetails:
     model, random = study.model, np.random.default_rng(options.seed)
     # First, so that a fault of the model is not blamed on the evidence.
     anyone = completed(model, {}, random, (1, options.draws))
     interventional = replayed(model, anyone, noises_given(model, anyone, random), changes)
-    kind: Any = "case" if options.evidence else "rows" if study.test else "no evidence"
+    kind: QueryKind = "case" if options.evidence else "rows" if study.test else "no evidence"
     if kind == "rows":
         posterior, positions = _of_rows(study, options, random, context.part(0, 0.5))
         labels = study.test_rows[positions].tolist()
@@ -63,18 +67,19 @@ def answer_cases(
     if kind == "rows" and study.is_copy is not None and study.is_copy.all():
         log_evidence = _held_out_evidence(study.scoring, options, random, context.part(0.5, 0.6))
     log_evidence = log_evidence[np.isfinite(log_evidence)]
-    diagnostics = {
-        "method": posterior.method,
-        "cases": len(labels),
-        "draws": draws,
-        "effective_sample_size": effective_size,
-        "log_evidence": log_evidence.mean() if len(log_evidence) else None,
-    }
+    diagnostics = AbductionDiagnostics(
+        method=posterior.method,
+        cases=len(labels),
+        draws=draws,
+        effective_sample_size=effective_size,
+        log_evidence=float(log_evidence.mean()) if len(log_evidence) else None,
+        losses=posterior.losses.tolist(),
+    )
     if effective_size < min(400, draws / 4):
         study.warnings.append(
             f"The effective sample size is only {effective_size:.0f}"
-            f"{' in the worst row' * (kind == 'rows')}, so the answer is rough. The guides fit the "
-            "posterior poorly: raise steps, or give evidence on more variables."
+            f"{' in the worst row' if kind == 'rows' else ''}, so the answer is rough. The guides "
+            "fit the posterior poorly: raise steps, or give evidence on more variables."
         )
     if kind == "case":
         study.warnings += surprises(model, noises, observed)
@@ -84,12 +89,13 @@ def answer_cases(
         if noises[n].ndim == 2 and type(model[n]) is not Equation
     }
     worlds = factual, counterfactual, interventional
-    answer = Answer(study, changes, kind, labels, *worlds, plain, affected, diagnostics)
-    answer.losses = posterior.losses
+    details = CounterfactualDetails(
+        study, changes, kind, labels, *worlds, plain, affected, diagnostics
+    )
     if study.fit:
         study.warnings += unsupported(study.fit, affected, factual, counterfactual)
-        answer.intervals = _intervals(study.fit, answer, observed, context.part(0.6, 1))
-    return answer
+        details.intervals = _intervals(study.fit, details, observed, context.part(0.6, 1))
+    return details
 
 
 def _held_out_evidence(
@@ -103,7 +109,7 @@ def _held_out_evidence(
 
 
 def _impossible(model: Model, observed: list[str], typed: list[str]) -> InputError:
-    solved = Unknowns(model, observed).solved_through
+    solved = Latents(model, observed).solved_through
     exact = [name for name in observed if type(model[name]) is Equation and name not in solved]
     remedy = "Check the values against the model's ranges and probabilities."
     if exact:
@@ -163,23 +169,23 @@ def _of_rows(
 
 
 def _intervals(
-    fit: Fit, answer: Answer, observed: list[str], context: Context
+    fit: FittedModel, details: CounterfactualDetails, observed: list[str], context: Context
 ) -> dict[str, tuple[float, float]]:
     """Replay some of the same worlds under each refit, reweighted by how likely it makes them."""
-    names = [name for name in answer.affected if has_mean(fit.model[name])]
+    names = [name for name in details.affected if has_mean(fit.model[name])]
     if not names:
         return {}
-    cases = len(answer.labels)
+    cases = len(details.labels)
     some = np.s_[:: -(-cases // _REFITTED_DRAWS), : max(_REFITTED_DRAWS // cases, 4)]
-    worlds: Values = {name: own[some] for name, own in answer.factual.items()}
-    relevant = ancestors(fit.model, [*answer.affected, *observed])
+    worlds: Values = {name: own[some] for name, own in details.factual.items()}
+    relevant = ancestors(fit.model, [*details.affected, *observed])
     weighed = [n for n in relevant if not {n, *fit.model[n].parents} <= set(observed)]
     changes = np.zeros((fit.refits, len(names)))
     for refit in range(fit.refits):
         context.report(refit / fit.refits, "Fitting again, for the intervals")
-        following = fit.refitted(answer.affected, refit)
+        following = fit.refitted(details.affected, refit)
         noises = noises_given(following, worlds, np.random.default_rng(0))
-        changed = replayed(fit.model | following, worlds, noises, answer.changes)
+        changed = replayed(fit.model | following, worlds, noises, details.changes)
         logs = np.zeros(worlds[names[0]].shape)
         logs += sum(node.log_density(worlds) for node in fit.refitted(weighed, refit).values())
         if refit == 0:
@@ -188,5 +194,5 @@ def _intervals(
         weights /= weights.sum(-1, keepdims=True) * len(weights)
         changes[refit] = [(weights * (changed[name] - worlds[name])).sum() for name in names]
     ends = np.quantile(changes[1:] - changes[0], INTERVAL, axis=0)
-    ends += [answer.change(name)["estimate"] for name in names]
+    ends += [details.change(name).estimate for name in names]
     return {name: (low, high) for name, (low, high) in zip(names, ends.T.tolist(), strict=True)}

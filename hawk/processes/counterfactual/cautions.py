@@ -1,4 +1,4 @@
-"""Warnings for an answer that rests on more than the data or the model can bear."""
+"""Warnings of extrapolation, improbable evidence and correlated noises."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hawk.core.wording import listed
-from hawk.processes.counterfactual.fitting import Fit
+from hawk.processes.counterfactual.fitting import FittedModel
 from hawk.processes.counterfactual.model import Continuous, Model, Values
 from hawk.processes.counterfactual.question import state_names
 from hawk.processes.counterfactual.terms import distinct_rows
@@ -15,7 +15,7 @@ _MOST_CHECKED = 5000
 _FAR = 5  # standard deviations
 
 
-def beyond_range(fit: Fit, name: str, values: np.ndarray, what: str = "") -> list[str]:
+def beyond_range(fit: FittedModel, name: str, values: np.ndarray, what: str = "") -> list[str]:
     seen = fit.train.columns[name]
     low, high = np.nanmin(seen), np.nanmax(seen)
     share = np.mean((values < low) | (values > high))
@@ -27,7 +27,9 @@ def beyond_range(fit: Fit, name: str, values: np.ndarray, what: str = "") -> lis
     ]
 
 
-def unsupported(fit: Fit, names: Iterable[str], factual: Values, changed: Values) -> list[str]:
+def unsupported(
+    fit: FittedModel, names: Iterable[str], factual: Values, changed: Values
+) -> list[str]:
     """Where these mechanisms were asked about parents unlike any in the training rows."""
     warnings = []
     for name in names:
@@ -73,7 +75,7 @@ def surprises(model: Model, noises: Values, observed: Iterable[str]) -> list[str
     return warnings
 
 
-def missing_links(fit: Fit) -> list[str]:
+def missing_links(fit: FittedModel) -> list[str]:
     """The model takes the noises for independent. Those that move together belie the graph."""
     nodes = [node for node in fit.model.values() if isinstance(node, Continuous)]
     rows = {name: column[-_MOST_CHECKED:] for name, column in fit.train.columns.items()}

@@ -109,7 +109,7 @@ def _node(
             f"{what} has {fault}.{suggestion(kind, _PARAMETERS)} "
             f"Choose {listed(_PARAMETERS, last='or')}."
         )
-    keys = ["distribution", *_PARAMETERS[kind], *["states"] * bool(states), *remarks]
+    keys = ["distribution", *_PARAMETERS[kind], *(["states"] if states else []), *remarks]
     _require_known(entry, keys, what)
     if kind == "categorical":
         parts = [formula("probabilities", text) for text in entry["probabilities"]]

@@ -8,9 +8,8 @@ import numpy as np
 from hawk.core.context import Context
 from hawk.core.errors import InputError
 from hawk.core.wording import listed
-from hawk.processes.counterfactual.answer import INTERVAL, Effect, has_mean
 from hawk.processes.counterfactual.cautions import beyond_range, unsupported
-from hawk.processes.counterfactual.fitting import Fit, complete
+from hawk.processes.counterfactual.fitting import FittedModel, complete
 from hawk.processes.counterfactual.model import (
     Discrete,
     Model,
@@ -23,8 +22,10 @@ from hawk.processes.counterfactual.model import (
 )
 from hawk.processes.counterfactual.options import CounterfactualOptions
 from hawk.processes.counterfactual.question import Change, state_names, value_of
+from hawk.processes.counterfactual.result import AverageEffect
 from hawk.processes.counterfactual.storyline import holding, run_again
 from hawk.processes.counterfactual.study import Study, Timeline
+from hawk.processes.counterfactual.worlds import INTERVAL, has_mean
 
 _ROUNDS = 10  # of draws behind the estimate, where each refit gets one
 _LONG_RUN = 1000  # time steps, of which the first half is spin-up
@@ -34,7 +35,8 @@ type Pair = tuple[Change, Change]
 
 def average_effect(
     study: Study, treatment: str, options: CounterfactualOptions, context: Context
-) -> Effect:
+) -> tuple[AverageEffect, Pair, np.ndarray]:
+    """The effect, the control and treated settings, and the effect under each refit."""
     outcome, random = study.question.outcome, np.random.default_rng([options.seed, 1])
     if not has_mean(study.model[outcome]):
         raise InputError(
@@ -64,7 +66,17 @@ def average_effect(
     both, _ = complete(rows, [treatment, outcome])
     unadjusted = _unadjusted(both[treatment], both[outcome], values, study.model[treatment])
     low, high = (ends / unit).tolist()
-    return Effect(estimate / unit, low, high, *pair, is_per_unit, unadjusted / unit, refits / unit)
+    effect = AverageEffect(
+        treatment=treatment,
+        control=pair[0].text,
+        treated=pair[1].text,
+        per_unit=is_per_unit,
+        estimate=float(estimate / unit),
+        low=low,
+        high=high,
+        unadjusted=float(unadjusted / unit),
+    )
+    return effect, pair, refits / unit
 
 
 def _compared(study: Study, name: str, seen: np.ndarray, typed: list[str]) -> tuple[Pair, bool]:
@@ -93,7 +105,7 @@ def _compared(study: Study, name: str, seen: np.ndarray, typed: list[str]) -> tu
 
 
 def _unadjusted(x: np.ndarray, y: np.ndarray, values: list[float], node: object) -> float:
-    """What the rows show at face value: a difference of means, or else that along a line."""
+    """The unadjusted association: a difference of means, or else by linear regression."""
     if isinstance(node, Discrete) and np.isin(values, x).all():
         return y[x == values[1]].mean() - y[x == values[0]].mean()
     return np.cov(x, y, bias=True)[0, 1] / np.var(x) * (values[1] - values[0])
@@ -117,7 +129,12 @@ def _of_given(
 
 
 def _of_fitted(
-    study: Study, fit: Fit, pair: Pair, draws: int, random: np.random.Generator, context: Context
+    study: Study,
+    fit: FittedModel,
+    pair: Pair,
+    draws: int,
+    random: np.random.Generator,
+    context: Context,
 ) -> np.ndarray:
     """The estimate, then each refit's.
 
@@ -160,7 +177,7 @@ def _of_fitted(
 
 def _long_run(
     study: Study,
-    fit: Fit,
+    fit: FittedModel,
     timeline: Timeline,
     pair: Pair,
     is_per_unit: bool,
@@ -173,11 +190,12 @@ def _long_run(
     names += nx.ancestors(study.graph, treatment)
     last = np.s_[-(_LONG_RUN + period.lead) :]
     # The quartiles are those of the anomalies already.
-    baseline = {treatment: period.baseline[treatment][last] * (not is_per_unit)}
+    own = period.baseline[treatment][last]
+    baseline = {treatment: np.zeros_like(own) if is_per_unit else own}
     period = replace(period, values={n: period.values[n][last] for n in names}, baseline=baseline)
     plans = [{treatment: holding(change, period, fit, False)} for change in pair]
     paths, _ = run_again(fit, timeline, period.values, plans, False, random, context)
     settled = np.s_[(len(period) + period.lead) // 2 :]
-    what = "the anomaly of " * bool(study.record.removed)
+    what = "the anomaly of " if study.record.removed else ""
     study.warnings += beyond_range(fit, treatment, paths[treatment][settled, 1:], what)
     return (paths[outcome][settled, 2] - paths[outcome][settled, 1]).mean(0)

@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from hawk.core.finding import Finding
 from hawk.plotting.style import (
     BLUE,
     GREY,
@@ -19,11 +18,17 @@ from hawk.plotting.style import (
     short,
     with_units,
 )
-from hawk.processes.counterfactual.answer import INTERVAL, WORLDS, Answer, Effect, shares
 from hawk.processes.counterfactual.model import Continuous, Discrete
 from hawk.processes.counterfactual.question import state_names
+from hawk.processes.counterfactual.result import AverageEffect
+from hawk.processes.counterfactual.worlds import (
+    INTERVAL,
+    CounterfactualDetails,
+    CounterfactualFinding,
+    shares,
+)
 
-_COLOURS = dict(zip(WORLDS, (INK, BLUE, ORANGE), strict=True))
+_COLOURS = {"factual": INK, "counterfactual": BLUE, "interventional": ORANGE}
 _MEANINGS = {
     "factual": "Factual: what was",
     "counterfactual": "Counterfactual: what would have been",
@@ -33,38 +38,40 @@ _MOST_NOISES = 12
 _MOST_POINTS = 8  # a distribution with no more values than this is drawn as stems
 
 
-def distributions(finding: Finding) -> Figure:
-    answer: Answer = finding.details
-    name, effect = answer.study.question.outcome, answer.effect
-    changes = ", ".join(short(str(change), 70) for change in list(answer.changes.values())[:3])
-    has_refits = effect is not None and effect.high > effect.low and len(effect.refits) > 0
-    layout = [[world] for world in WORLDS]
-    if answer.kind == "storyline":
+def distributions(finding: CounterfactualFinding) -> Figure:
+    details = finding.details
+    name, effect = details.study.question.outcome, finding.answer.effect
+    refits = details.effect_refits
+    changes = ", ".join(short(str(change), 70) for change in list(details.changes.values())[:3])
+    has_refits = effect is not None and effect.high > effect.low and len(refits) > 0
+    layout = [[world] for world in details.by_world]
+    if details.kind == "storyline":
         layout = [["paths"], ["change"], *layout]
-    layout += [["effect"]] * has_refits
+    if has_refits:
+        layout.append(["effect"])
     heights = [{"paths": 2.4, "change": 1.3}.get(row[0], 1) for row in layout]
     figure = new_figure(8, 0.6 + 1.35 * sum(heights), f"{short(name)}, with {changes}")
     panels = figure.subplot_mosaic(layout, height_ratios=heights)  # type: ignore[arg-type]
-    node, label = answer.study.model[name], with_units(name, finding.data)
-    draws = {world: getattr(answer, world)[name].ravel() for world in WORLDS}
+    node, label = details.study.model[name], with_units(name, finding.data)
+    draws = {world: own[name].ravel() for world, own in details.by_world.items()}
     ends = np.quantile(np.concatenate([*draws.values()]), [0.001, 0.999])
-    for world in WORLDS:
+    for world in draws:
         axes = panels[world]
         if isinstance(node, Discrete):
             _bars(axes, shares(node, draws[world]), _COLOURS[world])
         else:
-            _density(axes, draws[world], _COLOURS[world], (ends[0], ends[1]), _bins(answer))
+            _density(axes, draws[world], _COLOURS[world], (ends[0], ends[1]), _bins(details))
             axes.set_title(
                 f"mean {draws[world].mean():.5g}, sd {_sd(draws[world]):.4g}", loc="right", size=9
             )
         axes.set_title(_MEANINGS[world])
-        if world != WORLDS[0]:
-            axes.sharex(panels[WORLDS[0]])
-    panels[WORLDS[-1]].set_xlabel(label)
-    if answer.kind == "storyline":
-        _paths(panels["paths"], panels["change"], answer, label)
+        if world != "factual":
+            axes.sharex(panels["factual"])
+    panels["interventional"].set_xlabel(label)
+    if details.kind == "storyline":
+        _paths(panels["paths"], panels["change"], details, label)
     if effect and has_refits:
-        _effect(panels["effect"], effect, label)
+        _effect(panels["effect"], effect, refits, label)
     return figure
 
 
@@ -76,15 +83,15 @@ def _bars(axes: Axes, chances: dict[str, float], colour: str) -> None:
     bars = axes.bar(range(len(chances)), list(chances.values()), 0.6, color=colour)
     is_crowded = len(chances) > 8
     names = [short(state, 8 if is_crowded else 14) for state in chances]
-    axes.set_xticks(range(len(chances)), names, rotation=90 * is_crowded)
+    axes.set_xticks(range(len(chances)), names, rotation=90 if is_crowded else 0)
     axes.set(ylim=(0, 1.2), yticks=[0, 0.5, 1], ylabel="Probability")
     if not is_crowded:
         axes.bar_label(bars, fmt="{:.1%}")
 
 
-def _bins(answer: Answer) -> int:
+def _bins(details: CounterfactualDetails) -> int:
     """The draws of one row lie close together, so it is the rows that count."""
-    cases = len(answer.labels)
+    cases = len(details.labels)
     return 60 if cases == 1 else int(np.clip(1.5 * np.sqrt(cases), 15, 60))
 
 
@@ -107,11 +114,11 @@ def _density(
     axes.set_ylabel("Density")
 
 
-def _paths(top: Axes, bottom: Axes, answer: Answer, label: str) -> None:
-    name, steps = answer.study.question.outcome, np.arange(len(answer.labels))
-    was, would = answer.factual[name], answer.counterfactual[name]
+def _paths(top: Axes, bottom: Axes, details: CounterfactualDetails, label: str) -> None:
+    name, steps = details.study.question.outcome, np.arange(len(details.labels))
+    was, would = details.factual[name], details.counterfactual[name]
     width = 1.1 if len(steps) < 400 else 0.5
-    band = np.quantile(answer.interventional[name], INTERVAL, axis=1)
+    band = np.quantile(details.interventional[name], INTERVAL, axis=1)
     top.fill_between(steps, *band, color=ORANGE, alpha=0.25, lw=0, label="Interventional, 95%")
     top.plot(steps, was.mean(1), color=INK, lw=width, label="Factual")
     top.plot(steps, would.mean(1), color=BLUE, lw=1.3 * width, label="Counterfactual")
@@ -126,33 +133,31 @@ def _paths(top: Axes, bottom: Axes, answer: Answer, label: str) -> None:
     )
     ticks = np.unique(np.linspace(0, len(steps) - 1, 6).round().astype(int))
     for axes in (top, bottom):
-        axes.set_xticks(ticks, [answer.labels[tick] for tick in ticks])
+        axes.set_xticks(ticks, [str(details.labels[tick]) for tick in ticks])
         axes.margins(x=0.01)
 
 
-def _effect(axes: Axes, effect: Effect, label: str) -> None:
-    axes.hist(effect.refits, 25, color=PALE, edgecolor=GREY, histtype="stepfilled")
+def _effect(axes: Axes, effect: AverageEffect, refits: np.ndarray, label: str) -> None:
+    axes.hist(refits, 25, color=PALE, edgecolor=GREY, histtype="stepfilled")
     for value, style in (
         (effect.estimate, "solid"),
         (effect.low, "dashed"),
         (effect.high, "dashed"),
     ):
         axes.axvline(value, color=INK, ls=style)
-    name = short(effect.treated.name, 30)
-    compared = (
-        f"{name} at {short(effect.treated.text, 14)} rather than {short(effect.control.text, 14)}"
-    )
-    axes.set_title(f"Average effect of {f'one unit of {name}' if effect.is_per_unit else compared}")
+    name = short(effect.treatment, 30)
+    compared = f"{name} at {short(effect.treated, 14)} rather than {short(effect.control, 14)}"
+    axes.set_title(f"Average effect of {f'one unit of {name}' if effect.per_unit else compared}")
     axes.set(
         xlabel=f"Change in {label}: the estimate (solid) and its 95% interval", ylabel="Refits"
     )
 
 
-def noises(finding: Finding) -> Figure:
+def noises(finding: CounterfactualFinding) -> Figure:
     """Those that the evidence moved furthest from their priors come first."""
-    answer: Answer = finding.details
-    model, random = answer.study.model, np.random.default_rng(0)
-    posterior = {name: own[np.isfinite(own)] for name, own in answer.noises.items()}
+    details = finding.details
+    model, random = details.study.model, np.random.default_rng(0)
+    posterior = {name: own[np.isfinite(own)] for name, own in details.noises.items()}
     priors = {
         n: model[n].draw_noise(random, (200_000,)) for n, own in posterior.items() if own.size
     }
@@ -173,7 +178,7 @@ def noises(finding: Finding) -> Figure:
     for at, name in enumerate(names, 1):
         axes = figure.add_subplot(rows, columns, at)
         low, high = np.quantile(priors[name], [0.001, 0.999]).tolist()
-        _density(axes, posterior[name], BLUE, (low, high), _bins(answer))
+        _density(axes, posterior[name], BLUE, (low, high), _bins(details))
         heights, edges = np.histogram(priors[name], 24, (low, high), density=True)
         if axes.get_ylabel() == "Probability":
             heights *= 0.5 / heights.max()  # only its shape can stand beside stems
@@ -188,11 +193,11 @@ def noises(finding: Finding) -> Figure:
     return figure
 
 
-def loss(finding: Finding) -> Figure:
-    answer: Answer = finding.details
-    losses, size = answer.losses, answer.diagnostics["effective_sample_size"]
+def loss(finding: CounterfactualFinding) -> Figure:
+    diagnostics = finding.answer.diagnostics
+    losses, size = diagnostics.losses, diagnostics.effective_sample_size
     title = "Fitting the guides"
-    if not len(losses):
+    if not losses:
         return remark_figure(title, "No guide was needed: the noises' posterior is known exactly.")
     figure = new_figure(8, 3, title)
     axes = figure.add_subplot()

@@ -13,7 +13,8 @@ from hawk.processes.counterfactual.model import Model, Node, Values
 from hawk.processes.counterfactual.noises import NORMAL, Noise, empirical
 from hawk.processes.counterfactual.options import CounterfactualOptions
 from hawk.processes.counterfactual.regressions import LeastSquares, Logistic
-from hawk.processes.counterfactual.terms import FORMS, Levels, Terms
+from hawk.processes.counterfactual.result import Form
+from hawk.processes.counterfactual.terms import FORMS, Basis, Levels
 
 MOST_ROWS = 200_000
 MOST_PARENTS = 60
@@ -24,7 +25,7 @@ _FOLDS = 5
 
 
 @dataclass
-class Rows:
+class TrainingRows:
     """Columns of numbers, with NaN where one is missing."""
 
     columns: Values
@@ -57,7 +58,7 @@ class Mechanism:
         name: str,
         parents: Sequence[str],
         proxies: tuple[str, ...],
-        train: Rows,
+        train: TrainingRows,
         options: CounterfactualOptions,
     ) -> None:
         self.name, self.parents, self.proxies, self._train = name, parents, proxies, train
@@ -88,15 +89,15 @@ class Mechanism:
     def refit(self, weights: np.ndarray) -> np.ndarray:
         return self.regression.refit(weights[self.positions])
 
-    def _regression(self, form: str, rows: Values) -> LeastSquares | Logistic:
+    def _regression(self, form: Form, rows: Values) -> LeastSquares | Logistic:
         levels = self._train.levels.get(self.name, ())
         most = _MOST_PARAMETERS // max(len(levels) - 1, 1)
-        terms = Terms.fit(self.parents, self._train.levels, rows, form, most)
+        terms = Basis.fit(self.parents, self._train.levels, rows, form, most)
         if levels:
             return Logistic(self.name, terms, rows, levels, self._train.words.get(self.name, ()))
         return LeastSquares(self.name, terms, rows)
 
-    def _chosen_form(self, options: CounterfactualOptions) -> str:
+    def _chosen_form(self, options: CounterfactualOptions) -> Form:
         """The simplest form that no other beats by a standard error, on rows left out in turn."""
         if options.mechanisms == "linear" or set(self.parents) <= set(self._train.levels):
             return "linear"
@@ -107,16 +108,18 @@ class Mechanism:
         rows = {name: column[picked] for name, column in self.rows.items()}
         folds = np.arange(len(picked)) * _FOLDS // len(picked)
         states = max(len(self._train.levels.get(self.name, ())) - 1, 1)
-        best, least = "", np.zeros(0)
-        for form in list(FORMS)[options.mechanisms == "smooth" :]:
+        forms = [form for form in FORMS if form != "linear" or options.mechanisms != "smooth"]
+        best, least = forms[0], np.zeros(0)
+        for form in forms:
             regression = self._regression(form, rows)
-            if best and regression.terms.shared * states > min(len(picked) / 5, _MOST_PARAMETERS):
+            size = regression.terms.shared * states
+            if form != forms[0] and size > min(len(picked) / 5, _MOST_PARAMETERS):
                 break
             losses = np.zeros(len(picked))
             for fold in range(_FOLDS):
                 left_out = folds == fold
                 losses[left_out] = regression.losses(regression.solve(1.0 - left_out))[left_out]
-            if not best or _is_gain(least - losses, 1):
+            if form == forms[0] or _is_gain(least - losses, 1):
                 best, least = form, losses
         return best
 
@@ -138,14 +141,14 @@ def _chosen_noise(residuals: np.ndarray) -> Noise:
     return empirical(residuals) if _is_gain(np.concatenate(gains).clip(-5, 5), 2) else NORMAL
 
 
-class Fit:
+class FittedModel:
     """The mechanisms of a graph, whose variables come causes first."""
 
     def __init__(
         self,
         parents: Mapping[str, Sequence[str]],
         proxies: Mapping[str, tuple[str, ...]],
-        train: Rows,
+        train: TrainingRows,
         options: CounterfactualOptions,
         context: Context,
     ) -> None:

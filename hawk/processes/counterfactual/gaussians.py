@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hawk.processes.counterfactual.latents import Latents
 from hawk.processes.counterfactual.model import Values
 from hawk.processes.counterfactual.noises import log_normal_density
-from hawk.processes.counterfactual.unknowns import Unknowns
 
 _PROBES = 48
 _NEWTON_STEPS = 25
@@ -30,11 +30,11 @@ class Gaussians:
         return log_normal_density(normal).sum(-1) - np.linalg.slogdet(self.root)[1]
 
 
-def linearised(unknowns: Unknowns, given: Values, z: np.ndarray, step: float) -> Gaussians:
+def linearised(latents: Latents, given: Values, z: np.ndarray, step: float) -> Gaussians:
     """The posterior if the solved noises were linear in the free ones, as they are near `z`."""
     size = z.shape[-1]
-    misfits = unknowns.misfits(given, z)
-    moved = [unknowns.misfits(given, z + step * axis) for axis in np.eye(size)]
+    misfits = latents.residuals(given, z)
+    moved = [latents.residuals(given, z + step * axis) for axis in np.eye(size)]
     slopes = (np.stack(moved, -1) - misfits[..., None]) / step
     slopes, misfits = (np.where(abs(part) < 1e12, part, 0.0) for part in (slopes, misfits))
     slopes[..., :size, :] = np.eye(size)
@@ -45,46 +45,46 @@ def linearised(unknowns: Unknowns, given: Values, z: np.ndarray, step: float) ->
 
 
 def closed_form(
-    unknowns: Unknowns, given: Values, batch: int, random: np.random.Generator
+    latents: Latents, given: Values, batch: int, random: np.random.Generator
 ) -> tuple[Gaussians, np.ndarray] | None:
     """The posterior and the log evidence, if the log joint is that of a Gaussian.
 
     That is tested near the mode and far out in the prior, where another mode or a kink would show.
     """
-    size = len(unknowns.free)
-    posterior = linearised(unknowns, given, np.zeros((batch, size)), 1.0)
+    size = len(latents.free)
+    posterior = linearised(latents, given, np.zeros((batch, size)), 1.0)
     normal = random.standard_normal((_PROBES, batch, size))
     probes = np.concatenate([posterior.mean[None], posterior.at(1.5 * normal), 3 * normal])
-    joint = unknowns.log_joint(given, probes)
+    joint = latents.log_joint(given, probes)
     ratios = joint - posterior.log_density(probes)
     is_constant = abs(ratios - ratios[0]) < 1e-6 * (1 + abs(joint))
-    is_ruled_out = np.isneginf(joint).all(0) & _ruled_out(unknowns, given, batch)
+    is_ruled_out = np.isneginf(joint).all(0) & _ruled_out(latents, given, batch)
     return (posterior, ratios[0]) if (is_constant.all(0) | is_ruled_out).all() else None
 
 
-def _ruled_out(unknowns: Unknowns, given: Values, batch: int) -> np.ndarray:
+def _ruled_out(latents: Latents, given: Values, batch: int) -> np.ndarray:
     """Where what is given is impossible, whatever the free noises."""
     is_out = np.zeros(batch, bool)
-    for name, node in unknowns.model.items():
+    for name, node in latents.model.items():
         if {name, *node.parents} <= set(given):
             is_out |= ~np.isfinite(node.log_density(given))
     return is_out
 
 
 def modes(
-    unknowns: Unknowns, given: Values, shape: tuple[int, int], random: np.random.Generator
+    latents: Latents, given: Values, shape: tuple[int, int], random: np.random.Generator
 ) -> Gaussians:
     """Damped Gauss-Newton from scattered starts, in opposite pairs so as to find mirrored modes."""
     starts, batch = shape
-    half = 1.5 * random.standard_normal((starts // 2, batch, len(unknowns.free)))
+    half = 1.5 * random.standard_normal((starts // 2, batch, len(latents.free)))
     z, reach = np.concatenate([half, -half]), np.ones((starts, batch, 1))
 
     def cost(z: np.ndarray) -> np.ndarray:
-        return np.nan_to_num((unknowns.misfits(given, z) ** 2).sum(-1, keepdims=True), nan=np.inf)
+        return np.nan_to_num((latents.residuals(given, z) ** 2).sum(-1, keepdims=True), nan=np.inf)
 
     for _ in range(_NEWTON_STEPS):
-        tried = z + reach * (linearised(unknowns, given, z, 1e-5).mean - z)
+        tried = z + reach * (linearised(latents, given, z, 1e-5).mean - z)
         is_better = cost(tried) < cost(z)
         z = np.where(is_better, tried, z)
         reach = np.where(is_better, np.minimum(2 * reach, 1), reach / 4)
-    return Gaussians(z, linearised(unknowns, given, z, 1e-5).root)
+    return Gaussians(z, linearised(latents, given, z, 1e-5).root)

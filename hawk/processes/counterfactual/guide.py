@@ -10,9 +10,9 @@ from numpyro import distributions
 from numpyro.infer import SVI, Trace_ELBO
 
 from hawk.processes.counterfactual.gaussians import Gaussians
+from hawk.processes.counterfactual.latents import Latents
 from hawk.processes.counterfactual.model import Values
 from hawk.processes.counterfactual.noises import log_normal_density
-from hawk.processes.counterfactual.unknowns import Unknowns
 from hawk.stats.jax_setup import jax, jnp
 
 PARTICLES = 16
@@ -46,7 +46,7 @@ class _Unnormalised(distributions.Distribution):
 
 
 def fit_guides(
-    unknowns: Unknowns, given: Values, starts: Gaussians, steps: int, seed: int
+    latents: Latents, given: Values, starts: Gaussians, steps: int, seed: int
 ) -> tuple[Gaussians, np.ndarray]:
     """One guide from each start, all at once, and their mean negative ELBO at each step.
 
@@ -58,7 +58,7 @@ def fit_guides(
     def model(given: Values, mean: Any, root: Any) -> None:
         def log_joint(white: Any) -> Any:
             z = _guarded(mean + (root * white[..., None, :]).sum(-1))
-            likelihood = unknowns.log_likelihood(given, z, jnp)
+            likelihood = latents.log_likelihood(given, z, jnp)
             likelihood = jnp.where(jnp.isfinite(likelihood), likelihood, _IMPOSSIBLE)
             return likelihood.sum() + log_normal_density(z).sum()
 

@@ -20,7 +20,7 @@ type Shape = tuple[int, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Variable:
+class ModelVariable:
     name: str
     parents: tuple[str, ...]
     # Parents that only stand in for a hidden common cause. Setting them does not reach this one.
@@ -36,7 +36,7 @@ class Variable:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Continuous(Variable):
+class Continuous(ModelVariable):
     """location + scale × noise, or the exponential of that."""
 
     location: Formula
@@ -59,15 +59,15 @@ class Continuous(Variable):
         return self.solved(values)
 
     def log_density(self, values: Values, xp: Any = np) -> Any:
-        stretch = self.scale(values, xp) * (values[self.name] if self.is_logarithmic else 1)
-        return self.noise.log_density(self.solved(values, xp), xp) - xp.log(stretch)
+        jacobian = self.scale(values, xp) * (values[self.name] if self.is_logarithmic else 1)
+        return self.noise.log_density(self.solved(values, xp), xp) - xp.log(jacobian)
 
     def check(self, values: Values) -> None:
         self.require(self.scale(values, np) > 0, "has a spread that is not above zero")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Discrete(Variable):
+class Discrete(ModelVariable):
     """Ordered states cut one uniform noise at thresholds; others compete by Gumbel noises."""
 
     chances: Formula  # of each state, along a last axis
@@ -115,7 +115,7 @@ class Discrete(Variable):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Equation(Variable):
+class Equation(ModelVariable):
     """A variable with no noise of its own."""
 
     formula: Expression

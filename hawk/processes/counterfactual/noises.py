@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from hawk.processes.counterfactual.result import NoiseLaw
+
 HALF_WIDTH = math.sqrt(3)  # of a uniform noise with unit variance
 _FAR = 1000.0
 
 
 @dataclass(frozen=True)
 class Noise:
-    name: str
+    name: NoiseLaw
     from_normal: Callable[[Any, Any], Any]
     log_density: Callable[[Any, Any], Any]
 

@@ -58,7 +58,7 @@ class Question:
         names = list(graph)
         intervention = statements(options.intervention, names, "intervention")
         treatment = options.treatment and _name(options.treatment, names, "treatment")
-        changed = [*intervention, *[treatment] * bool(treatment)]
+        changed = [*intervention, treatment] if treatment else [*intervention]
         if not changed:
             raise InputError("The treatment has no name. Give one.", "treatment")
         if options.outcome is not None:

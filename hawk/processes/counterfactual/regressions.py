@@ -12,13 +12,13 @@ import numpy as np
 
 from hawk.processes.counterfactual.model import Continuous, Discrete, Values
 from hawk.processes.counterfactual.noises import NORMAL, Noise
-from hawk.processes.counterfactual.terms import Terms
+from hawk.processes.counterfactual.terms import Basis
 
 _LEAST_SCALE = 1e-7  # of the variable's own, for one that is an exact function of its parents
 
 
 class _Regression:
-    def __init__(self, name: str, terms: Terms, rows: Values) -> None:
+    def __init__(self, name: str, terms: Basis, rows: Values) -> None:
         self.name, self.terms, self.target = name, terms, rows[name]
         design = terms(rows)
         self.design = np.broadcast_to(design, (len(self.target), design.shape[-1]))
@@ -34,7 +34,7 @@ class _Regression:
 class LeastSquares(_Regression):
     """The parameters are the coefficients, then each cell's noise scale, then that of the rest."""
 
-    def __init__(self, name: str, terms: Terms, rows: Values) -> None:
+    def __init__(self, name: str, terms: Basis, rows: Values) -> None:
         super().__init__(name, terms, rows)
         self.noise: Noise = NORMAL
         self._centre, self._spread = self.target.mean(), self.target.std()
@@ -78,7 +78,7 @@ class Logistic(_Regression):
     """The parameters are terms × states, with zeros for the first state."""
 
     def __init__(
-        self, name: str, terms: Terms, rows: Values, levels: tuple[float, ...], words: Any = ()
+        self, name: str, terms: Basis, rows: Values, levels: tuple[float, ...], words: Any = ()
     ) -> None:
         super().__init__(name, terms, rows)
         self.levels, self.words = levels, tuple(words)

@@ -20,7 +20,7 @@ from hawk.data.prepare.overlap import copied_rows, unscored
 from hawk.processes.counterfactual.calendar import find_calendar
 from hawk.processes.counterfactual.confounding import factorise
 from hawk.processes.counterfactual.document import MOST_STATES, read_model
-from hawk.processes.counterfactual.fitting import MOST_ROWS, Fit, Rows, levels_of
+from hawk.processes.counterfactual.fitting import MOST_ROWS, FittedModel, TrainingRows, levels_of
 from hawk.processes.counterfactual.links import StatedLinks, Structure
 from hawk.processes.counterfactual.model import Discrete, Model, Node, Values
 from hawk.processes.counterfactual.options import CounterfactualOptions
@@ -111,7 +111,7 @@ def _fitted(
         parents = calendar.among(parents)
         train = replace(train, columns=train.columns | calendar.train, calendar=[*calendar.train])
         record.notes += calendar.notes
-    fit = Fit(parents, proxies, train, options, context)
+    fit = FittedModel(parents, proxies, train, options, context)
     study = Study(fit.model, structure.graph, question, record, fit=fit)
     if len(test.samples):
         _add_test(study, test.samples.in_units_of(samples, parents), test.positions)
@@ -137,7 +137,7 @@ def _read(options: CounterfactualOptions, option: str) -> SampleSet:
     return read_samples(getattr(options, option), option, options.missing_value, only_columns=True)
 
 
-def _rows(samples: SampleSet, names: Sequence[str]) -> Rows:
+def _rows(samples: SampleSet, names: Sequence[str]) -> TrainingRows:
     columns, levels, words = {}, {}, {}
     for name in names:
         column = samples.column(name)
@@ -153,7 +153,7 @@ def _rows(samples: SampleSet, names: Sequence[str]) -> Rows:
             own = tuple(map(float, range(len(states))))
         if own:
             levels[name] = own
-    return Rows(columns, levels, words, samples.in_time)
+    return TrainingRows(columns, levels, words, samples.in_time)
 
 
 def _add_test(study: Study, test: SampleSet, positions: np.ndarray) -> None:

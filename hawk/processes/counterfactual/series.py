@@ -14,7 +14,7 @@ from hawk.data.prepare.prepared import Prepared
 from hawk.data.prepare.series import prepare_datasets, with_held_out
 from hawk.data.prepare.split import regular_grid
 from hawk.graph.order import causal_order
-from hawk.processes.counterfactual.fitting import MOST_ROWS, Fit, Rows, levels_of
+from hawk.processes.counterfactual.fitting import MOST_ROWS, FittedModel, TrainingRows, levels_of
 from hawk.processes.counterfactual.links import StatedLinks, Structure
 from hawk.processes.counterfactual.model import Values
 from hawk.processes.counterfactual.options import CounterfactualOptions
@@ -103,7 +103,7 @@ def _fitted(
         if column["name"] in names:
             raise InputError(
                 f"'{column['name']}' cannot be fitted. {column['reason']} Remove it from the graph"
-                f"{', or set anomalies to none' * bool(data.record.removed)}.",
+                f"{', or set anomalies to none' if data.record.removed else ''}.",
                 "edges",
             )
     record = data.record
@@ -120,7 +120,7 @@ def _fitted(
         record.notes.append(f"The model was fitted on the last {MOST_ROWS:,} training steps.")
     states = {name: () if record.removed else levels_of(columns[name]) for name in names}
     levels = {label: states[name] for label, (name, _) in lagged.items() if states[name]}
-    fit = Fit(parents, {}, Rows(columns, levels, in_time=True), options, context)
+    fit = FittedModel(parents, {}, TrainingRows(columns, levels, in_time=True), options, context)
     study = Study(fit.model, structure.graph, structure.question, record, fit=fit)
     study.timeline = Timeline(lagged, train, test or train, data.step)
     if test is not None:

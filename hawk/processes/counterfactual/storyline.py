@@ -10,12 +10,13 @@ from hawk.core.context import Context
 from hawk.core.errors import InputError
 from hawk.core.limits import require_at_most
 from hawk.core.wording import counted
-from hawk.processes.counterfactual.answer import INTERVAL, Answer
 from hawk.processes.counterfactual.cautions import beyond_range
-from hawk.processes.counterfactual.fitting import Fit
+from hawk.processes.counterfactual.fitting import FittedModel
 from hawk.processes.counterfactual.model import Discrete, Values
 from hawk.processes.counterfactual.question import Change
+from hawk.processes.counterfactual.result import AbductionDiagnostics
 from hawk.processes.counterfactual.study import Study, StudyPeriod, Timeline
+from hawk.processes.counterfactual.worlds import INTERVAL, CounterfactualDetails
 
 MOST_VALUES = 30_000_000  # time steps × variables × refits
 _RUNAWAY = 1e6  # standard deviations
@@ -23,7 +24,7 @@ _RUNAWAY = 1e6  # standard deviations
 type Hold = Callable[[int, Any], Any]  # the time step and the factual value -> the value held
 
 
-def holding(change: Change, period: StudyPeriod, fit: Fit, has_baseline: bool) -> Hold:
+def holding(change: Change, period: StudyPeriod, fit: FittedModel, has_baseline: bool) -> Hold:
     """A change in the user's units, as the model sees it."""
     baseline = period.baseline[change.name]
     if change.value is None:
@@ -33,7 +34,7 @@ def holding(change: Change, period: StudyPeriod, fit: Fit, has_baseline: bool) -
 
 
 def run_again(
-    fit: Fit,
+    fit: FittedModel,
     timeline: Timeline,
     observed: Values,
     plans: Sequence[Mapping[str, Hold]],
@@ -88,7 +89,7 @@ def run_again(
 
 def answer_storyline(
     study: Study, changes: dict[str, Change], seed: int, context: Context
-) -> Answer:
+) -> CounterfactualDetails:
     fit, timeline = study.fit, study.timeline
     assert fit is not None and timeline is not None
     period, has_baseline = timeline.test, bool(study.record.removed)
@@ -99,7 +100,7 @@ def answer_storyline(
     affected = [name for name in study.model if name in following and name not in changes]
     for name in [*changes, *affected]:
         if not isinstance(study.model[name], Discrete):
-            what = "the anomaly of " * has_baseline
+            what = "the anomaly of " if has_baseline else ""
             study.warnings += beyond_range(fit, name, paths[name][period.real, 1], what)
     gaps = sum(int(np.isnan(own[period.lead :]).sum()) for own in period.values.values())
     if gaps:
@@ -114,7 +115,7 @@ def answer_storyline(
         }
         for at in range(3)
     )
-    answer = Answer(
+    details = CounterfactualDetails(
         study,
         changes,
         "storyline",
@@ -124,10 +125,9 @@ def answer_storyline(
         interventional,
         {name: own[period.real] for name, own in noises.items()},
         affected,
-        {"method": "exact", "cases": len(period.real)}
-        | {"draws": fit.refits, "effective_sample_size": fit.refits, "log_evidence": None},
+        AbductionDiagnostics("exact", len(period.real), fit.refits, fit.refits, None, []),
     )
     for name in affected:
         low, high = np.quantile((counterfactual[name] - factual[name]).mean(0), INTERVAL)
-        answer.intervals[name] = low, high
-    return answer
+        details.intervals[name] = low, high
+    return details

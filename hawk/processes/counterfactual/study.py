@@ -9,7 +9,7 @@ import numpy as np
 from hawk.core.errors import InputError
 from hawk.core.finding import DataRecord
 from hawk.data.prepare.frequency import Axis
-from hawk.processes.counterfactual.fitting import Fit
+from hawk.processes.counterfactual.fitting import FittedModel
 from hawk.processes.counterfactual.model import Model, Values
 from hawk.processes.counterfactual.question import Question
 
@@ -55,7 +55,7 @@ class Study:
     test: Values = field(default_factory=dict)
     test_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # in their file
     is_copy: np.ndarray | None = None  # the test rows that are among those that were fitted
-    fit: Fit | None = None
+    fit: FittedModel | None = None
     timeline: Timeline | None = None
     warnings: list[str] = field(default_factory=list)
     scoring: Study | None = None  # a second fit, if the test rows are among those of this one

@@ -6,8 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from hawk.processes.counterfactual.result import Form
+
 # From the simplest up: the knots of each spline, and whether parents are multiplied in pairs.
-FORMS = {"linear": (0, False), "smooth": (5, False), "flexible": (9, True)}
+FORMS: dict[Form, tuple[int, bool]] = {
+    "linear": (0, False),
+    "smooth": (5, False),
+    "flexible": (9, True),
+}
 _MOST_PAIRED = 6
 _ROWS_PER_TERM = 5
 _LEAST_CELL_ROWS = 8
@@ -16,7 +22,7 @@ Levels = Mapping[str, tuple[float, ...]]  # of the discrete variables
 
 
 @dataclass(frozen=True)
-class Terms:
+class Basis:
     """Shared terms, a shift for each state, and the shared terms again for each cell.
 
     A cell is a combination of the discrete parents' states. One with few rows has no terms of its
@@ -35,8 +41,8 @@ class Terms:
 
     @classmethod
     def fit(
-        cls, parents: Sequence[str], levels: Levels, rows: Mapping[str, Any], form: str, most: int
-    ) -> Terms:
+        cls, parents: Sequence[str], levels: Levels, rows: Mapping[str, Any], form: Form, most: int
+    ) -> Basis:
         """`most` bounds the terms that cells add."""
         discrete = {name: levels[name] for name in parents if name in levels}
         names = tuple(name for name in parents if name not in levels)

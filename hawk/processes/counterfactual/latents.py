@@ -1,4 +1,4 @@
-"""What the evidence leaves open, and how likely the evidence is once that is filled in."""
+"""Latent noises and their likelihood."""
 
 import math
 from collections import Counter
@@ -24,7 +24,7 @@ MOST_COMBINATIONS = 1024
 MOST_FREE = 50
 
 
-class Unknowns:
+class Latents:
     """Among the ancestors of the observed variables: hidden states, and noises that stay free.
 
     `given` holds the evidence and one combination of hidden states. `z` holds the free noises as
@@ -62,8 +62,8 @@ class Unknowns:
         return seen | dict(zip(self.states, np.tile(self.combinations.T, cases), strict=True))
 
     def filled(self, given: Values, z: Any, xp: Any = np) -> tuple[Values, Any]:
-        """The values, and the log of the stretch from solved parents to their equations."""
-        values, stretch = dict(given), 0.0
+        """The values, and the log Jacobian from solved parents to their equations."""
+        values, log_jacobian = dict(given), 0.0
         for name, node in self.model.items():
             if isinstance(node, Continuous) and name in self.free:
                 noise = node.noise.from_normal(z[..., self.free.index(name)], xp)
@@ -79,14 +79,14 @@ class Unknowns:
                         "evidence",
                     )
                 values[parent] = (values[name] - offset) / slope
-                stretch += xp.log(abs(slope))
+                log_jacobian += xp.log(abs(slope))
             elif isinstance(node, Equation) and name not in given:
                 values[name] = node.formula(values, xp)
-        return values, stretch
+        return values, log_jacobian
 
     def log_likelihood(self, given: Values, z: Any, xp: Any = np) -> Any:
-        values, stretch = self.filled(given, z, xp)
-        total = xp.zeros(z.shape[:-1]) - stretch
+        values, log_jacobian = self.filled(given, z, xp)
+        total = xp.zeros(z.shape[:-1]) - log_jacobian
         for name in self._fixed():
             total += self.model[name].log_density(values, xp)
         return xp.where(xp.isfinite(total), total, -xp.inf)
@@ -94,7 +94,7 @@ class Unknowns:
     def log_joint(self, given: Values, z: np.ndarray) -> np.ndarray:
         return self.log_likelihood(given, z) + log_normal_density(z).sum(-1)
 
-    def misfits(self, given: Values, z: np.ndarray) -> np.ndarray:
+    def residuals(self, given: Values, z: np.ndarray) -> np.ndarray:
         """The free and the solved noises, along a last axis. A likely world has small ones."""
         values, _ = self.filled(given, z)
         nodes = [self.model[name] for name in self._fixed()]
