@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 
 .DEFAULT_GOAL := help
-.PHONY: help install develop demo start stop status lint test docs bench dist clean
+.PHONY: help install develop demo start stop status lint stubs test docs bench dist clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  %-9s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -51,6 +51,10 @@ lint: develop node_modules ## Check style, types and the direction of imports; n
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx eslint --max-warnings 0
+
+stubs: develop ## Write hawk/__init__.pyi, after a change to the options
+	$(BIN)/python -m hawk.signatures > hawk/__init__.pyi
+	$(BIN)/ruff format hawk/__init__.pyi
 
 test: develop ## Run the tests; set HAWK_TEST_DATA to include those on real files
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet -rsfE

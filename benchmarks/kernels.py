@@ -15,7 +15,7 @@ from hawk.examples.network import network
 from hawk.graph.knowledge import NO_KNOWLEDGE
 from hawk.processes.causal import grid
 from hawk.processes.causal.options import CausalOptions
-from hawk.processes.causal.verdict.causes import Settings
+from hawk.processes.causal.verdict.causes import VerdictSettings
 from hawk.processes.causal.verdict.drivers import reach_verdict
 from hawk.processes.causal.verdict.lags import Lookback
 from hawk.stats.kernels import mixed_information, neighbours
@@ -73,7 +73,7 @@ def against_their_kernels(name, **values):
     options, context = CausalOptions.parse(values), Context()
     fits, test = load_fits(options), SurrogateTest(1, options.alpha)
     data, lookback = fits.scoring, Lookback.for_record(fits.whole, options.verdict_lag)
-    settings = Settings(lookback, options.alpha, NO_KNOWLEDGE, options.seed)
+    settings = VerdictSettings(lookback, options.alpha, NO_KNOWLEDGE, options.seed)
     parts = {
         "PCMCI+": lambda: grid.pcmci_runs(fits, options, NO_KNOWLEDGE, test, context),
         "TEFS": lambda: grid.tefs_runs(grid.tefs_configurations(data, options), "fast", context),

@@ -1,10 +1,10 @@
-"""The `hawk-process` directive: a process's options and outputs, from the catalogue."""
+"""Directives that give the processes' options, outputs and signatures, from the catalogue."""
 
 import re
 
 from sphinx.util.docutils import SphinxDirective
 
-from hawk import catalogue
+from hawk import catalogue, signatures
 
 
 def text(value):
@@ -48,6 +48,17 @@ class ProcessTables(SphinxDirective):
         return self.parse_text_to_nodes("\n".join(lines))
 
 
+class Functions(SphinxDirective):
+    def run(self):
+        sections = (
+            f"## `hawk.{one.identifier}`\n\n[{one.question}](processes/{one.identifier}.md)\n\n"
+            f"```python\n{signatures.signature(one)} ...\n```\n"
+            for one in catalogue.processes()
+        )
+        return self.parse_text_to_nodes("\n".join(sections), allow_section_headings=True)
+
+
 def setup(app):
+    app.add_directive("hawk-functions", Functions)
     app.add_directive("hawk-process", ProcessTables)
     return {"parallel_read_safe": True}

@@ -9,7 +9,8 @@ from typing import Any
 from hawk import catalogue
 from hawk.core.context import Context
 from hawk.result import Result
-from hawk.service.cluster.address import SCHEDULER_HELP, checked_address
+from hawk.service.cluster.address import checked_address
+from hawk.signatures import docstring
 
 
 def run(
@@ -52,9 +53,6 @@ def function_for(identifier: str) -> Callable[..., Result]:
     ] + [Parameter("scheduler", Parameter.KEYWORD_ONLY, default=None)]
     function.__signature__ = Signature(parameters, return_annotation=Result)  # type: ignore[attr-defined]
     function.__name__ = function.__qualname__ = identifier
-    function.__doc__ = "\n".join(
-        [process.question, "", process.abstract, "", "Parameters", "----------"]
-        + [f"{item.name} : {item.kind}\n    {item.description}" for item in inputs]
-        + [f"scheduler : string\n    {SCHEDULER_HELP}"]
-    )
+    function.__module__ = "hawk"  # where pickle and help() look for it
+    function.__doc__ = docstring(process)
     return function

@@ -18,8 +18,10 @@ from hawk.report.provenance import prov_json, provenance
 FORMAT_VERSION = 1
 
 
-class Result:
-    def __init__(self, process: Process, options: Options, finding: Finding) -> None:
+class Result[Answer]:
+    """A finished run: its answer, and its outputs."""
+
+    def __init__(self, process: Process, options: Options, finding: Finding[Answer, Any]) -> None:
         self.process = process
         self.finding = finding
         files = {item.name for item in options.inputs() if item.is_file}
@@ -46,6 +48,11 @@ class Result:
     def summary(self) -> str:
         """The finding in plain words."""
         return self.finding.summary
+
+    @property
+    def answer(self) -> Answer:
+        """The process's own keys of `to_dict()`, as a typed and frozen object."""
+        return self.finding.answer
 
     def to_dict(self) -> dict[str, Any]:
         """The content of the `result` output."""

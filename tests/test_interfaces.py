@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from pkgutil import resolve_name
 
+import jsonschema
 import pytest
 import requests
 from birdy import WPSClient
@@ -43,6 +44,8 @@ def test_each_interface_gives_the_same_result_and_every_output(name, server, tmp
     request = resolve_name(process.example)(tmp_path)
     direct = strict(json.dumps(getattr(hawk, name)(**request).to_dict()))
     assert {"format_version", "summary", "options", "warnings", "data"} <= direct.keys()
+    schema = json.loads(CliRunner().invoke(main, ["schema", name]).stdout)
+    jsonschema.validate(direct, schema | {"additionalProperties": False})
 
     folder = tmp_path / "out"
     words = ["run", name, *arguments(request), "--output", "result", "--output-dir", str(folder)]

@@ -6,6 +6,7 @@ from hawk import __version__
 from hawk.cli.compile import compile_kernels
 from hawk.cli.example import example
 from hawk.cli.run import run
+from hawk.cli.schema import schema
 from hawk.cli.server import start, status, stop
 
 
@@ -15,5 +16,5 @@ def main() -> None:
     """Find what drives a climate variable."""
 
 
-for command in (run, example, compile_kernels, start, stop, status):
+for command in (run, example, schema, compile_kernels, start, stop, status):
     main.add_command(command)

@@ -94,6 +94,11 @@ class Process:
         """Where to find the function from options and a Context to a Finding."""
         return f"hawk.processes.{self.identifier}.method:run"
 
+    @property
+    def answer_name(self) -> str:
+        """The class in the process's `result` module that its Finding holds."""
+        return f"{self.identifier.title().replace('_', '')}Answer"
+
     def maker_of(self, output: Output) -> Callable[[Any], Any]:
         module = "figures" if output.format in (PNG, PDF) else "outputs"
         return getattr(

@@ -4,12 +4,11 @@ from io import BytesIO
 
 import networkx as nx
 
-from hawk.core.finding import Finding
+from hawk.graph.causal_graph import CausalGraph
 
 
-def causal_graph(finding: Finding) -> nx.MultiDiGraph:
+def as_networkx(found: CausalGraph) -> nx.MultiDiGraph:
     """One edge for each link. An edge's `type` says whether its direction means anything."""
-    found = finding.details["graph"]
     graph = nx.MultiDiGraph()
     graph.add_nodes_from((name, {"is_target": name == found.target}) for name in found.names)
     for number, link in enumerate(found.links):

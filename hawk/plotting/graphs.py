@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,18 +10,32 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from hawk.core.finding import Finding
+from hawk.core.finding import DataRecord
+from hawk.graph.causal_graph import CausalGraph, Link, LinkType
 from hawk.plotting.style import BLUE, GREY, INK, VERMILION, new_figure, with_units
-from hawk.stats.pcmci.graphs import Graph, Link
 
 _MOST_VARIABLES, _MOST_LINKS = 48, 150
 _CROWDED = 25  # from this many links, those that miss the target step back
-_LINES = {"directed": "solid", "undirected": (0, (4, 2)), "conflicting": (0, (1, 1.5))}
 
 
-def process_graph(finding: Finding) -> Figure:
-    graph, note = _drawable(finding.details["graph"])
-    labels = [with_units(name, finding.data) for name in graph.names]
+class _EdgeStyle(NamedTuple):
+    arrow: str
+    line: Any
+    meaning: str
+
+
+_STYLES: dict[LinkType, _EdgeStyle] = {
+    "directed": _EdgeStyle("-|>", "solid", ""),
+    "undirected": _EdgeStyle("-", (0, (4, 2)), "direction unknown"),
+    "conflicting": _EdgeStyle("-", (0, (1, 1.5)), "directions conflict"),
+    "confounded": _EdgeStyle("<|-|>", (0, (4, 1, 1, 1)), "hidden common cause"),
+    "directed_or_confounded": _EdgeStyle("-|>", (0, (7, 2)), "cause or hidden cause"),
+}
+
+
+def process_graph(whole: CausalGraph, data: DataRecord) -> Figure:
+    graph, note = _drawable(whole)
+    labels = [with_units(name, data) for name in graph.names]
     count, reach = len(labels), 0.25 + 0.075 * max(map(len, labels))
     radius, spokes = max(1.7, 0.105 * count), count > 12
     above = 0.8 * reach if spokes else 0.45
@@ -69,10 +84,10 @@ def process_graph(finding: Finding) -> Figure:
     return figure
 
 
-def time_series_graph(finding: Finding) -> Figure:
-    graph, note = _drawable(finding.details["graph"])
+def time_series_graph(whole: CausalGraph, data: DataRecord) -> Figure:
+    graph, note = _drawable(whole)
     names = [*(name for name in graph.names if name != graph.target), graph.target]
-    labels = [with_units(name, finding.data) for name in names]
+    labels = [with_units(name, data) for name in names]
     width = max(7.0, 0.075 * max(map(len, labels)) + min(9, 1.3 * graph.max_lag) + 2)
     height = 2 + len(names) * (0.45 if len(names) < 15 else 0.28)
     figure = new_figure(width, height, f"Causes of the present, lag by lag{note}")
@@ -100,7 +115,7 @@ def time_series_graph(finding: Finding) -> Figure:
     return figure
 
 
-def _drawable(graph: Graph) -> tuple[Graph, str]:
+def _drawable(graph: CausalGraph) -> tuple[CausalGraph, str]:
     """The graph, cut to what a page can hold: the target's links first, then the strongest."""
     links = sorted(graph.links, key=lambda link: graph.target not in (link.source, link.target))
     linked = [
@@ -118,14 +133,14 @@ def _arrow(
     arrow = FancyArrowPatch(
         start,
         end,
-        arrowstyle="-|>" if link.type == "directed" else "-",
+        arrowstyle=_STYLES[link.type].arrow,
         connectionstyle=f"arc3,rad={bend}",
         mutation_scale=13,
         shrinkA=gap,
         shrinkB=gap,
         color=VERMILION if link.strength > 0 else BLUE,
         linewidth=0.8 + 3 * min(abs(link.strength), 1),
-        linestyle=_LINES[link.type],
+        linestyle=_STYLES[link.type].line,
         alpha=0.3 if faint else 1,
         zorder=1 if faint else 2,
         in_layout=False,
@@ -134,17 +149,16 @@ def _arrow(
     axes.add_artist(arrow)
 
 
-def _legend(figure: Figure, graph: Graph, lead: str) -> None:
+def _legend(figure: Figure, graph: CausalGraph, lead: str) -> None:
     keys = {}
     if graph.measure == "partial correlation":
         keys = {"raises": (VERMILION, "solid"), "lowers": (BLUE, "solid")}
     kinds = {link.type for link in graph.links}
-    for kind, words in (
-        ("undirected", "direction unknown"),
-        ("conflicting", "directions conflict"),
-    ):
-        if kind in kinds:
-            keys[words] = (GREY, _LINES[kind])  # type: ignore[assignment]
+    keys |= {
+        one.meaning: (GREY, one.line)
+        for kind, one in _STYLES.items()
+        if kind in kinds and one.meaning
+    }
     title = f"{lead}Width shows {graph.measure}. The target is black."
     handles = [Line2D([], [], color=colour, ls=line, lw=2) for colour, line in keys.values()]
     legend = figure.legend(handles, list(keys), loc="lower center", ncols=4, title=title)

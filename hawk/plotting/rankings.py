@@ -5,7 +5,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from hawk.core.finding import Finding
 from hawk.plotting.style import (
     BLUE,
     DIVERGING,
@@ -17,24 +16,24 @@ from hawk.plotting.style import (
     panel_width,
     short,
 )
+from hawk.stats.tefs.selection import Selection
 
 
-def ranking(finding: Finding) -> Figure:
-    directions = list(finding.details["selections"])
-    figure, panels = _panels(finding, "Information that each feature adds about")
-    for axes, direction in zip(panels, directions, strict=True):
-        found = finding.answer[direction]
-        entries = found["ranking"][:MOST_ROWS]
-        names = [entry["name"] for entry in entries]
+def ranking(selections: list[Selection]) -> Figure:
+    figure, panels = _panels(selections, "Information that each feature adds about")
+    for axes, selection in zip(panels, selections, strict=True):
+        found, direction = selection.scored(), selection.ranking.direction
+        entries = found.ranking[:MOST_ROWS]
+        names = [entry.name for entry in entries]
         colours = [
             BLUE
-            if name in (found["significant"] or ())
+            if name in (found.significant or ())
             else SKY
-            if name in found["selected"]
+            if name in found.selected
             else "white"
             for name in names
         ]
-        scores = [entry["transfer_entropy"] for entry in entries]
+        scores = [entry.transfer_entropy for entry in entries]
         axes.barh(range(len(names)), scores, color=colours, edgecolor=GREY, linewidth=0.6)
         axes.axvline(0, color=INK, linewidth=0.8)
         axes.set_yticks(range(len(names)), [short(name) for name in names])
@@ -42,16 +41,16 @@ def ranking(finding: Finding) -> Figure:
         axes.set_xlabel("transfer entropy (nats),\ngiven the features above")
         axes.xaxis.set_major_locator(MaxNLocator(4))
     keys = {"selected": SKY, "not selected": "white"}
-    if found["significant"] is not None:
+    if found.significant is not None:
         keys = {"selected and significant": BLUE, **keys}
     handles = [Patch(facecolor=colour, edgecolor=GREY) for colour in keys.values()]
     figure.legend(handles, list(keys), loc="outside lower center", ncols=3)
     return figure
 
 
-def scores_by_step(finding: Finding) -> Figure:
-    rankings = [selection.ranking for selection in finding.details["selections"].values()]
-    figure, panels = _panels(finding, "Each feature's score at each step, for")
+def scores_by_step(selections: list[Selection]) -> Figure:
+    rankings = [selection.ranking for selection in selections]
+    figure, panels = _panels(selections, "Each feature's score at each step, for")
     tables = [
         np.array([[step.scores.get(one, np.nan) for step in found.steps] for one in found.features])
         for found in rankings
@@ -84,10 +83,11 @@ def scores_by_step(finding: Finding) -> Figure:
     return figure
 
 
-def _panels(finding: Finding, lead: str) -> tuple[Figure, list]:
+def _panels(selections: list[Selection], lead: str) -> tuple[Figure, list]:
     """One panel for each direction, with a row for each feature."""
-    names, count = finding.data.variables, len(finding.details["selections"])
+    data, count = selections[0].ranking.entropy.data, len(selections)
+    names = data.names
     height = 2.2 + 0.22 * min(len(names), MOST_ROWS)
-    title = f"{lead} {short(finding.resolved['target_column_name'])}"
+    title = f"{lead} {short(names[data.target])}"
     figure = new_figure(max(6, count * panel_width(names)), height, title)
     return figure, list(figure.subplots(1, count, squeeze=False)[0])

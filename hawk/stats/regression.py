@@ -1,6 +1,7 @@
 """Held-out skill of linear regressions on lagged variables."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -11,6 +12,24 @@ from hawk.data.prepare.prepared import Prepared
 from hawk.data.series.lagged import Node, lagged, nodes_of
 
 _RIDGE = 1e-12  # too small to change a fit, but lets collinear inputs through the factorisation
+
+
+@dataclass(frozen=True)
+class SelectionScores:
+    """How well selected features predict: at lag 0, at their lags, and with the target's past."""
+
+    score_r2: float
+    score_r2_lag: float
+    score_r2_lag_ar: float
+
+
+@dataclass(frozen=True)
+class BaselineScore:
+    inputs: dict[str, list[int]]  # the lags of each variable
+    r2: float
+
+
+type Baselines = dict[str, BaselineScore]
 
 
 def r2_score(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -44,42 +63,33 @@ def held_out_r2(data: Prepared, inputs: Sequence[Node]) -> float:
 
 def selection_scores(
     data: Prepared, inputs: Sequence[Node], target_lags: Sequence[int]
-) -> dict[str, float]:
-    """How well selected features predict: at lag 0, at their lags, and with the target's past."""
+) -> SelectionScores:
     features = dict.fromkeys(variable for variable, _ in inputs)
     past = nodes_of([data.target], sorted({1, *target_lags}))
-    return {
-        "score_r2": held_out_r2(data, nodes_of(features, [0])),
-        "score_r2_lag": held_out_r2(data, inputs),
-        "score_r2_lag_ar": held_out_r2(data, [*past, *inputs]),
-    }
+    models = nodes_of(features, [0]), inputs, [*past, *inputs]
+    return SelectionScores(*(held_out_r2(data, model) for model in models))
 
 
-SCORE_MEANINGS = {
-    "score_r2": "Selected features, same step",
-    "score_r2_lag": "Selected features at their lags",
-    "score_r2_lag_ar": "Selected features and the target's past",
-}
-
-
-def baselines(
-    data: Prepared, feature_lags: Sequence[int], target_lags: Sequence[int]
-) -> dict[str, dict]:
+def baselines(data: Prepared, feature_lags: Sequence[int], target_lags: Sequence[int]) -> Baselines:
     """The target's own past at each depth, every feature, and both."""
     past, features = nodes_of([data.target], target_lags), nodes_of(data.features, feature_lags)
     models = {f"AR({lag})": past[:depth] for depth, lag in enumerate(target_lags, 1)}
     models |= {"All features": features, "All features and AR": past + features}
     return {
-        label: {"inputs": _lags_by_name(data, inputs), "r2": held_out_r2(data, inputs)}
+        label: BaselineScore(_lags_by_name(data, inputs), held_out_r2(data, inputs))
         for label, inputs in models.items()
     }
 
 
-def skill_table(references: dict[str, dict], scores: dict[str, dict[str, float]]) -> pd.DataFrame:
+def skill_table(references: Baselines, scores: dict[str, SelectionScores]) -> pd.DataFrame:
     """Baselines, then the three scores of each selection."""
-    rows = [("Baseline", label, baseline["r2"]) for label, baseline in references.items()]
+    rows = [("Baseline", label, baseline.r2) for label, baseline in references.items()]
     for selection, values in scores.items():
-        rows += [(selection, meaning, values[key]) for key, meaning in SCORE_MEANINGS.items()]
+        rows += [
+            (selection, "Selected features, same step", values.score_r2),
+            (selection, "Selected features at their lags", values.score_r2_lag),
+            (selection, "Selected features and the target's past", values.score_r2_lag_ar),
+        ]
     return pd.DataFrame(rows, columns=["selection", "inputs", "r2"])
 
 

@@ -11,7 +11,7 @@ from hawk.data.options import SeriesOptions
 from hawk.data.series.loading import load_fits
 from hawk.examples.families import case
 from hawk.graph.knowledge import NO_KNOWLEDGE
-from hawk.processes.causal.verdict.causes import Settings
+from hawk.processes.causal.verdict.causes import VerdictSettings
 from hawk.processes.causal.verdict.drivers import reach_verdict
 from hawk.processes.causal.verdict.lags import Lookback
 from tests.series.tables import lagged_cause
@@ -20,7 +20,7 @@ from tests.series.tables import lagged_cause
 @serial_algebra()
 def verdict(table, alpha=0.01, **options):
     fits = load_fits(SeriesOptions.parse({"dataset_train": table, "test_fraction": 0, **options}))
-    settings = Settings(Lookback.for_record(fits.whole, 3), alpha, NO_KNOWLEDGE, 0)
+    settings = VerdictSettings(Lookback.for_record(fits.whole, 3), alpha, NO_KNOWLEDGE, 0)
     return reach_verdict(fits, settings, Context())
 
 

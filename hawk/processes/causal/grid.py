@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
 
 from hawk.core import limits
 from hawk.core.context import Context
 from hawk.data.prepare.prepared import Prepared
 from hawk.data.series.loading import Fits
+from hawk.graph.causal_graph import CausalGraph
 from hawk.graph.knowledge import Knowledge
 from hawk.processes.causal.options import CausalOptions
-from hawk.stats.pcmci.graphs import Graph, find_graphs
+from hawk.processes.causal.result import PcmciEntry, TefsConfiguration, TefsEntry, WrapperEntry
+from hawk.stats.pcmci.graphs import ScoredGraph, find_graphs
 from hawk.stats.pcmci.search import Settings
 from hawk.stats.surrogates import SurrogateTest
 from hawk.stats.tefs.curve import Curve
@@ -24,8 +25,8 @@ _MOST_CONFIGURATIONS = 1500
 
 @dataclass(frozen=True)
 class PcmciRun:
-    graph: Graph
-    values: dict[str, Any]
+    graph: CausalGraph
+    entry: PcmciEntry
     seconds: float
 
 
@@ -33,8 +34,8 @@ class PcmciRun:
 class TefsRun:
     selection: Selection
     curve: Curve  # along the same ranking
-    configuration: dict[str, Any]
-    values: dict[str, Any]
+    entry: TefsEntry
+    wrapper: WrapperEntry
     seconds: float
 
 
@@ -52,8 +53,8 @@ def pcmci_runs(
         part = context.part(1 - ((lag + 1) / count) ** 2, 1 - (lag / count) ** 2)
         settings = Settings(test, lag, surrogates, options.engine, options.seed, knowledge)
         graph, scored = find_graphs(fits, settings, part)
-        values = {"lag": lag, "test": test, **graph.values(scored.scores(fits.scoring))}
-        runs.append(PcmciRun(graph, values, perf_counter() - started))
+        entry = PcmciEntry(**vars(ScoredGraph.of(graph, scored, fits.scoring)), lag=lag, test=test)
+        runs.append(PcmciRun(graph, entry, perf_counter() - started))
     return runs[::-1]
 
 
@@ -88,11 +89,9 @@ def tefs_runs(
             entropy, direction, engine, context.part(number / count, (number + 1) / count)
         )
         selection = Selection(ranking, ranking.selected(None))
-        configuration = {
-            "lagfeatures": list(entropy.feature_lags),
-            "lagtarget": list(entropy.target_lags),
-            "direction": direction,
-        }
-        curve, values = Curve.along(ranking), selection.values()
-        runs.append(TefsRun(selection, curve, configuration, values, perf_counter() - started))
+        lags = TefsConfiguration([*entropy.feature_lags], [*entropy.target_lags], direction)
+        curve = Curve.along(ranking)
+        entry = TefsEntry(**vars(lags), **vars(selection.scored()))
+        wrapper = WrapperEntry(**vars(lags), **vars(curve.recommendation()))
+        runs.append(TefsRun(selection, curve, entry, wrapper, perf_counter() - started))
     return runs

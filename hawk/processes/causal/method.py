@@ -1,31 +1,31 @@
 """The `causal` process."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from hawk.core.context import Context
 from hawk.core.finding import Finding
 from hawk.core.threads import serial_algebra
 from hawk.core.wording import listed
 from hawk.data.series.loading import load_fits
+from hawk.graph.causal_graph import link_table
 from hawk.graph.knowledge import Knowledge
 from hawk.processes.causal import grid, tables
 from hawk.processes.causal.options import CausalOptions
+from hawk.processes.causal.result import CausalAnswer, CausalDetails, CausalFinding
 from hawk.processes.causal.summary import summary
-from hawk.processes.causal.verdict.causes import Settings
+from hawk.processes.causal.verdict.causes import VerdictSettings
 from hawk.processes.causal.verdict.drivers import reach_verdict
 from hawk.processes.causal.verdict.lags import Lookback
-from hawk.stats.pcmci.graphs import link_table
 from hawk.stats.pcmci.search import USUAL_SURROGATES
 from hawk.stats.regression import baselines, skill_table
 from hawk.stats.surrogates import SurrogateTest
 from hawk.stats.tefs.candidates import allowed_features
-from hawk.stats.tefs.curve import best_of
 from hawk.stats.tefs.search import afford_rankings
 from hawk.stats.tefs.selection import gap_warnings
 
 
 @serial_algebra()
-def run(options: CausalOptions, context: Context) -> Finding:
+def run(options: CausalOptions, context: Context) -> CausalFinding:
     context.report(0, "Reading the data")
     fits = load_fits(options)
     data, for_grid, near = fits.whole, fits.at_readings(), options.verdict_lag
@@ -42,19 +42,20 @@ def run(options: CausalOptions, context: Context) -> Finding:
     pcmci = grid.pcmci_runs(for_grid, options, knowledge, surrogates, context.part(0.05, halfway))
     rest = context.part(halfway, 1)
     tefs = grid.tefs_runs(configurations, options.engine, rest.part(0, 0.75))
-    settings = Settings(lookback, options.alpha, knowledge, options.seed)
+    settings = VerdictSettings(lookback, options.alpha, knowledge, options.seed)
     verdict = reach_verdict(fits, settings, rest.part(0.75, 1))
 
     # Each method speaks through its run with the longest lags.
-    witnesses = {"PCMCI+": pcmci[-1].values}
-    witnesses |= {f"TEFS {one.configuration['direction']}": one.values for one in tefs}
-    methods = {
-        driver.name: [name for name, one in witnesses.items() if driver.name in one["selected"]]
+    views = {"PCMCI+": pcmci[-1].entry} | {f"TEFS {one.entry.direction}": one.entry for one in tefs}
+    drivers = [
+        replace(
+            driver, methods=[name for name, one in views.items() if driver.name in one.selected]
+        )
         for driver in verdict.drivers
-    }
+    ]
+    verdict = replace(verdict, drivers=drivers)
     widest = configurations[-1][0]
     references = baselines(for_grid.scoring, widest.feature_lags, widest.target_lags)
-    curves = [one.curve for one in tefs]
     target = data.names[data.target]
     record = for_grid.whole.record
     if verdict.logarithms:
@@ -65,24 +66,21 @@ def run(options: CausalOptions, context: Context) -> Finding:
         record = replace(record, notes=[*record.notes, note])
     return Finding(
         summary=summary(data, verdict, pcmci[-1].graph),
-        answer={
-            **asdict(verdict),
-            "drivers": [asdict(one) | {"methods": methods[one.name]} for one in verdict.drivers],
-            "baselines": references,
-            "pcmci": [one.values for one in pcmci],
-            "tefs": [one.configuration | one.values for one in tefs],
-            "wrapper": [one.configuration | one.curve.values() for one in tefs],
-        },
+        answer=CausalAnswer(
+            **vars(verdict),
+            baselines=references,
+            pcmci=[one.entry for one in pcmci],
+            tefs=[one.entry for one in tefs],
+            wrapper=[one.wrapper for one in tefs],
+        ),
         data=record,
         tables={
-            "drivers": tables.driver_table(verdict, methods),
+            "drivers": tables.driver_table(verdict),
             "slopes": tables.slope_table(verdict),
             "links": link_table(pcmci[-1].graph.links),
             "rankings": tables.ranking_table(tefs),
             "gains": tables.gain_table(verdict),
-            "skill": skill_table(
-                references, {name: one["scores"] for name, one in witnesses.items()}
-            ),
+            "skill": skill_table(references, {name: one.scores for name, one in views.items()}),
         },
         warnings=gap_warnings([one.selection for one in tefs])
         + (surrogates.warnings(options.surrogates) if uses_surrogates else []),
@@ -91,18 +89,11 @@ def run(options: CausalOptions, context: Context) -> Finding:
             "surrogates": surrogates.count if uses_surrogates else None,
         },
         empty=[] if verdict.drivers else ["plot_slopes"],
-        details={
-            "verdict": verdict,
-            "step": data.step,
-            "graph": pcmci[-1].graph,
-            "curves": [
-                best_of([curve for curve in curves if curve.ranking.direction == way])
-                for way in dict.fromkeys(curve.ranking.direction for curve in curves)
-            ],
-            "other_curves": curves,
-            "seconds": {
-                "pcmci": [one.seconds for one in pcmci],
-                "tefs": [one.seconds for one in tefs],
-            },
-        },
+        details=CausalDetails(
+            graph=pcmci[-1].graph,
+            step=data.step,
+            curves=[one.curve for one in tefs],
+            pcmci_seconds=[one.seconds for one in pcmci],
+            tefs_seconds=[one.seconds for one in tefs],
+        ),
     )

@@ -5,8 +5,8 @@ import numpy as np
 from hawk.core.wording import counted, listed
 from hawk.data.prepare.prepared import Prepared
 from hawk.data.series.lagged import lags_in_words
-from hawk.processes.causal.verdict.result import Doubt, Driver, Formula, Link, Verdict
-from hawk.stats.pcmci.graphs import Graph
+from hawk.graph.causal_graph import CausalGraph
+from hawk.processes.causal.verdict.result import Doubt, Driver, Formula, LagEffect, Verdict
 
 _MOST_NAMES = 8
 _VERBS = {"positive": "raises it", "negative": "lowers it", "mixed": "raises or lowers it"}
@@ -24,7 +24,7 @@ _DOUBTS: dict[Doubt, str] = {
 }
 
 
-def summary(data: Prepared, verdict: Verdict, graph: Graph) -> str:
+def summary(data: Prepared, verdict: Verdict, graph: CausalGraph) -> str:
     target = data.names[data.target]
     return " ".join(
         [
@@ -89,7 +89,7 @@ def _effect(driver: Driver, step: str) -> str:
     return "; ".join(f"{lags_in_words(own, step)} {verb}" for verb, own in lags.items())
 
 
-def _verb(link: Link) -> str:
+def _verb(link: LagEffect) -> str:
     if link.seasons:
         clauses = [
             f"{verb} in {listed(seasons)}"
@@ -138,7 +138,7 @@ def _neighbours(target: str, verdict: Verdict, step: str) -> list[str]:
     return sentences
 
 
-def _disagreements(verdict: Verdict, graph: Graph) -> list[str]:
+def _disagreements(verdict: Verdict, graph: CausalGraph) -> list[str]:
     named = {driver.name for driver in verdict.drivers} | set(verdict.definitions)
     outward = {link.target for link in graph.links if link.source == graph.target and not link.lag}
     unseen = [

@@ -10,13 +10,12 @@ from hawk.processes.causal.grid import TefsRun
 from hawk.processes.causal.verdict.result import Verdict
 
 
-def driver_table(verdict: Verdict, methods: dict[str, list[str]]) -> pd.DataFrame:
-    """`methods` holds, by driver, the other methods that select it."""
+def driver_table(verdict: Verdict) -> pd.DataFrame:
     columns = ["name", "lags", "direction", "sign", "shape", "strength", "p_value", "stability"]
     rows = [
         vars(driver)
         | {"lags": " ".join(lag_ranges(driver.lags))}
-        | {"also_found_by": ", ".join(methods[driver.name]) or None}
+        | {"also_found_by": ", ".join(driver.methods) or None}
         for driver in verdict.drivers
     ]
     return pd.DataFrame(rows, columns=[*columns, "also_found_by"])
@@ -48,15 +47,15 @@ def ranking_table(runs: list[TefsRun]) -> pd.DataFrame:
 
     return pd.DataFrame(
         {
-            "feature_lags": spaced(one.configuration["lagfeatures"]),
-            "target_lags": spaced(one.configuration["lagtarget"]),
-            "direction": one.configuration["direction"],
+            "feature_lags": spaced(one.entry.lagfeatures),
+            "target_lags": spaced(one.entry.lagtarget),
+            "direction": one.entry.direction,
             "rank": position,
-            "name": entry["name"],
-            "transfer_entropy": entry["transfer_entropy"],
-            "selected": entry["name"] in one.values["selected"],
+            "name": feature.name,
+            "transfer_entropy": feature.transfer_entropy,
+            "selected": feature.name in one.entry.selected,
             "r2": one.curve.test_r2[position],
         }
         for one in runs
-        for position, entry in enumerate(one.values["ranking"], 1)
+        for position, feature in enumerate(one.entry.ranking, 1)
     )

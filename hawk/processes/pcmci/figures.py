@@ -1,5 +1,14 @@
 """The figures of `pcmci`."""
 
-from hawk.plotting.graphs import process_graph, time_series_graph
+from matplotlib.figure import Figure
 
-__all__ = ["process_graph", "time_series_graph"]
+from hawk.plotting import graphs
+from hawk.processes.pcmci.result import PcmciFinding
+
+
+def process_graph(finding: PcmciFinding) -> Figure:
+    return graphs.process_graph(finding.details, finding.data)
+
+
+def time_series_graph(finding: PcmciFinding) -> Figure:
+    return graphs.time_series_graph(finding.details, finding.data)

@@ -6,16 +6,18 @@ from hawk.core.threads import serial_algebra
 from hawk.core.wording import counted, listed
 from hawk.data.series.lagged import lags_in_words
 from hawk.data.series.loading import load_fits
+from hawk.graph.causal_graph import CausalGraph, link_table
 from hawk.graph.knowledge import Knowledge
 from hawk.processes.pcmci.options import PcmciOptions
-from hawk.stats.pcmci.graphs import Graph, find_graphs, link_table
+from hawk.processes.pcmci.result import PcmciAnswer, PcmciFinding
+from hawk.stats.pcmci.graphs import ScoredGraph, find_graphs
 from hawk.stats.pcmci.search import USUAL_SURROGATES, Settings
 from hawk.stats.regression import baselines, skill_table
 from hawk.stats.surrogates import SurrogateTest
 
 
 @serial_algebra()
-def run(options: PcmciOptions, context: Context) -> Finding:
+def run(options: PcmciOptions, context: Context) -> PcmciFinding:
     context.report(0, "Reading the data")
     fits = load_fits(options).at_readings()
     surrogates = SurrogateTest.able_to_reach(options.alpha, options.surrogates, USUAL_SURROGATES)
@@ -24,30 +26,30 @@ def run(options: PcmciOptions, context: Context) -> Finding:
         options.test, options.max_lag, surrogates, options.engine, options.seed, knowledge
     )
     graph, scored = find_graphs(fits, settings, context.part(0.05, 0.95))
-    values = graph.values(scored.scores(fits.scoring))
+    found = ScoredGraph.of(graph, scored, fits.scoring)
     references = baselines(
         fits.scoring, range(options.max_lag + 1), range(1, max([1, *scored.own_lags]) + 1)
     )
     uses_surrogates = options.test == "CMIknn"
     return Finding(
         summary=_summary(graph),
-        answer=values | {"baselines": references},
+        answer=PcmciAnswer(**vars(found), baselines=references),
         data=fits.whole.record,
         tables={
             "target_links": link_table(graph.into_target),
             "links": link_table(graph.links),
-            "skill": skill_table(references, {"PCMCI+": values["scores"]}),
+            "skill": skill_table(references, {"PCMCI+": found.scores}),
         },
         warnings=surrogates.warnings(options.surrogates) if uses_surrogates else [],
         resolved={
             "target_column_name": graph.target,
             "surrogates": surrogates.count if uses_surrogates else None,
         },
-        details={"graph": graph},
+        details=graph,
     )
 
 
-def _summary(graph: Graph) -> str:
+def _summary(graph: CausalGraph) -> str:
     lags: dict[str, list[int]] = {}
     for link in graph.into_target:
         if link.type == "directed":

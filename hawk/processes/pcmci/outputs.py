@@ -1,5 +1,10 @@
 """The files of `pcmci`."""
 
-from hawk.graph.graphml import causal_graph
+import networkx as nx
 
-__all__ = ["causal_graph"]
+from hawk.graph.graphml import as_networkx
+from hawk.processes.pcmci.result import PcmciFinding
+
+
+def causal_graph(finding: PcmciFinding) -> nx.MultiDiGraph:
+    return as_networkx(finding.details)

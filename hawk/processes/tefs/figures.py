@@ -1,5 +1,14 @@
 """The figures of `tefs`."""
 
-from hawk.plotting.rankings import ranking, scores_by_step
+from matplotlib.figure import Figure
 
-__all__ = ["ranking", "scores_by_step"]
+from hawk.plotting import rankings
+from hawk.processes.tefs.result import TefsFinding
+
+
+def ranking(finding: TefsFinding) -> Figure:
+    return rankings.ranking(finding.details)
+
+
+def scores_by_step(finding: TefsFinding) -> Figure:
+    return rankings.scores_by_step(finding.details)

@@ -1,6 +1,18 @@
 """The figures of `tefs_wrapper`."""
 
-from hawk.plotting.rankings import ranking, scores_by_step
-from hawk.plotting.skill import wrapper_curves
+from matplotlib.figure import Figure
 
-__all__ = ["ranking", "scores_by_step", "wrapper_curves"]
+from hawk.plotting import rankings, skill
+from hawk.processes.tefs_wrapper.result import WrapperFinding
+
+
+def wrapper_curves(finding: WrapperFinding) -> Figure:
+    return skill.wrapper_curves(finding.details.curves, finding.answer.baselines)
+
+
+def ranking(finding: WrapperFinding) -> Figure:
+    return rankings.ranking(finding.details.selections)
+
+
+def scores_by_step(finding: WrapperFinding) -> Figure:
+    return rankings.scores_by_step(finding.details.selections)

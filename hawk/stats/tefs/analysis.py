@@ -1,27 +1,58 @@
-"""The `tefs` process."""
+"""TEFS in each direction, with its significance test: what `tefs` and its wrapper share."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import pandas as pd
 
 from hawk.core.context import Context
-from hawk.core.finding import Finding
+from hawk.core.finding import DataRecord, Finding
 from hawk.core.threads import serial_algebra
-from hawk.core.wording import listed
 from hawk.data.series.loading import load_series
 from hawk.graph.knowledge import Knowledge
-from hawk.stats.regression import baselines, skill_table
+from hawk.stats.regression import Baselines, baselines, skill_table
 from hawk.stats.surrogates import SurrogateTest
 from hawk.stats.tefs.candidates import allowed_features
 from hawk.stats.tefs.entropy import TransferEntropy
 from hawk.stats.tefs.options import TefsOptions, directions, feature_lags
 from hawk.stats.tefs.search import afford_rankings, rank
-from hawk.stats.tefs.selection import Selection, gap_warnings
+from hawk.stats.tefs.selection import ScoredSelection, Selection, gap_warnings
 from hawk.stats.tefs.significance import USUAL_SURROGATES, Known, p_values
 
 
+@dataclass(frozen=True)
+class TefsAnalysis:
+    target: str
+    record: DataRecord
+    selections: list[Selection]
+    scored: dict[str, ScoredSelection]  # by direction
+    baselines: Baselines
+    surrogates: int
+    warnings: list[str]
+
+    def finding[Answer, Details](
+        self, summary: str, answer: Answer, details: Details, **tables: pd.DataFrame
+    ) -> Finding[Answer, Details]:
+        tables["ranking"] = pd.DataFrame(
+            {
+                "direction": way,
+                "rank": position,
+                **vars(entry),
+                "selected": entry.name in found.selected,
+                "significant": None
+                if found.significant is None
+                else entry.name in found.significant,
+            }
+            for way, found in self.scored.items()
+            for position, entry in enumerate(found.ranking, 1)
+        )
+        scores = {f"TEFS {way}": found.scores for way, found in self.scored.items()}
+        tables["skill"] = skill_table(self.baselines, scores)
+        resolved = {"target_column_name": self.target, "surrogates": self.surrogates}
+        return Finding(summary, answer, self.record, details, tables, self.warnings, resolved)
+
+
 @serial_algebra()
-def run(options: TefsOptions, context: Context) -> Finding:
+def analyse(options: TefsOptions, context: Context) -> TefsAnalysis:
     context.report(0, "Reading the data")
     data = load_series(options)
     data = allowed_features(data, Knowledge.of(options, data.record, options.max_lag_features))
@@ -40,19 +71,15 @@ def run(options: TefsOptions, context: Context) -> Finding:
         part = context.part(0.05, 0.95).part(number / len(ways), (number + 1) / len(ways))
         selections[way] = _select(entropy, way, test, known, options, part)
 
-    values = {way: selection.values() for way, selection in selections.items()}
-    references = baselines(data, lags, target_lags)
-    scores = {f"TEFS {way}": found["scores"] for way, found in values.items()}
-    target = data.names[data.target]
-    return Finding(
-        summary=_summary(target, values),
-        answer=values | {"baselines": references},
-        data=data.record,
-        tables={"ranking": _ranking_table(values), "skill": skill_table(references, scores)},
+    return TefsAnalysis(
+        target=data.names[data.target],
+        record=data.record,
+        selections=[*selections.values()],
+        scored={way: selection.scored() for way, selection in selections.items()},
+        baselines=baselines(data, lags, target_lags),
+        surrogates=test.count if test else 0,
         warnings=gap_warnings([*selections.values()])
         + (test.warnings(options.surrogates) if test else []),
-        resolved={"target_column_name": target, "surrogates": test.count if test else 0},
-        details={"selections": selections},
     )
 
 
@@ -71,37 +98,3 @@ def _select(
     found = p_values(ranking, test, options.seed, known, context.part(0.1, 1))
     passed = sum(p_value <= test.alpha for p_value in found)
     return Selection(ranking, selected, found, selected[:passed])
-
-
-def _ranking_table(values: dict[str, Any]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "direction": way,
-            "rank": position,
-            **entry,
-            "selected": entry["name"] in found["selected"],
-            "significant": None
-            if found["significant"] is None
-            else entry["name"] in found["significant"],
-        }
-        for way, found in values.items()
-        for position, entry in enumerate(found["ranking"], 1)
-    )
-
-
-def _summary(target: str, values: dict[str, Any]) -> str:
-    sentences: dict[str, list[str]] = {}
-    for way, found in values.items():
-        selected, significant = found["selected"], found["significant"]
-        if not selected:
-            claim = f"no feature adds information about {target} to its own past"
-        elif significant is None:
-            claim = (
-                f"the selection for {target} is {listed(selected, 8)}, with no significance test"
-            )
-        elif not significant:
-            claim = f"no feature tells significantly more about {target} than its own past"
-        else:
-            claim = f"significant information flows into {target} from {listed(significant, 8)}"
-        sentences.setdefault(claim, []).append(way)
-    return " ".join(f"Searching {listed(ways)}, {claim}." for claim, ways in sentences.items())

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,21 @@ from hawk.stats.tefs.search import Ranking
 
 _FOLDS = 5
 _NEGLIGIBLE = 0.001  # in R²
+
+
+@dataclass(frozen=True)
+class WrapperStep:
+    name: str | None  # the feature that is added; none in the first step
+    transfer_entropy: float | None
+    r2: float
+    validation_r2: float
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    steps: list[WrapperStep]
+    recommended: list[str]
+    recommended_size: int
 
 
 @dataclass(frozen=True)
@@ -40,19 +54,13 @@ class Curve:
             return cls(ranking, test_r2, np.full(len(sizes), np.nan), 0)
         return cls(ranking, test_r2, folds.mean(axis=0), _smallest_good_size(folds))
 
-    def values(self) -> dict[str, Any]:
+    def recommendation(self) -> Recommendation:
         names = self.ranking.entropy.data.names
         added = [(names[step.feature], step.score) for step in self.ranking.by_importance]
-        return {
-            "steps": [
-                {"name": name, "transfer_entropy": score, "r2": r2, "validation_r2": validation}
-                for (name, score), r2, validation in zip(
-                    [(None, None), *added], self.test_r2, self.validation_r2, strict=True
-                )
-            ],
-            "recommended": [name for name, _ in added[: self.recommended_size]],
-            "recommended_size": self.recommended_size,
-        }
+        rows = zip([(None, None), *added], self.test_r2, self.validation_r2, strict=True)
+        steps = [WrapperStep(name, score, r2, validation) for (name, score), r2, validation in rows]
+        size = self.recommended_size
+        return Recommendation(steps, [name for name, _ in added[:size]], size)
 
 
 def best_of(curves: list[Curve]) -> Curve:

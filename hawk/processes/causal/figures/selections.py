@@ -1,13 +1,13 @@
 """Which features each configuration of `causal` selected, and how well they predict."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from hawk.core.finding import Finding
 from hawk.plotting.skill import draw_baselines
 from hawk.plotting.style import (
     BLUE,
@@ -21,40 +21,43 @@ from hawk.plotting.style import (
     panel_width,
     short,
 )
+from hawk.processes.causal.result import CausalFinding, PcmciEntry, TefsEntry
 
 _MOST_COLUMNS = 72
-_SCORES = {
-    "score_r2": ("selected, same step", "v", SKY),
-    "score_r2_lag": ("selected, at their lags", "s", PURPLE),
-    "score_r2_lag_ar": ("selected and own past", "o", BLUE),
-}
+_SCORES = (  # in the order of SelectionScores
+    ("selected, same step", "v", SKY),
+    ("selected, at their lags", "s", PURPLE),
+    ("selected and own past", "o", BLUE),
+)
 
 
-def pcmci_selections(finding: Finding) -> Figure:
-    runs = finding.answer["pcmci"]
-    labels = [str(run["lag"]) for run in runs]
-    return _grid(finding, f"PCMCI+ ({runs[0]['test']})", runs, labels, "longest lag")
+def pcmci_selections(finding: CausalFinding) -> Figure:
+    runs = finding.answer.pcmci
+    labels = [str(run.lag) for run in runs]
+    return _grid(finding, f"PCMCI+ ({runs[0].test})", runs, labels, "longest lag")
 
 
-def tefs_selections(finding: Finding) -> Figure:
-    runs = finding.answer["tefs"]
+def tefs_selections(finding: CausalFinding) -> Figure:
+    runs = finding.answer.tefs
     short_ways = {"forward": "fwd", "backward": "back"} if len(runs) > 8 else {}
     labels = [
-        "\n".join(
-            [lag_range(run["lagfeatures"]), lag_range(run["lagtarget"]), short_ways.get(way, way)]
-        )
+        "\n".join([lag_range(run.lagfeatures), lag_range(run.lagtarget), short_ways.get(way, way)])
         for run in runs
-        for way in [run["direction"]]
+        for way in [run.direction]
     ]
     return _grid(finding, "TEFS", runs, labels, "feature lags, target lags and direction")
 
 
 def _grid(
-    finding: Finding, method: str, runs: list[dict[str, Any]], labels: list[str], meaning: str
+    finding: CausalFinding,
+    method: str,
+    runs: Sequence[PcmciEntry | TefsEntry],
+    labels: list[str],
+    meaning: str,
 ) -> Figure:
     runs, labels = runs[-_MOST_COLUMNS:], labels[-_MOST_COLUMNS:]
-    target = finding.resolved["target_column_name"]
-    votes = Counter(name for run in runs for name in run["selected"])
+    target = finding.details.graph.target
+    votes = Counter(name for run in runs for name in run.selected)
     features = [name for name in finding.data.variables if name != target]
     features = sorted(features, key=lambda name: -votes[name])[:MOST_ROWS]
     rows_height = 0.2 + 0.21 * len(features)
@@ -63,7 +66,7 @@ def _grid(
     figure = new_figure(width, rows_height + 3.6, title)
     dots, scores = figure.subplots(2, height_ratios=[rows_height, 1.7])
 
-    chosen = np.array([[name in run["selected"] for run in runs] for name in features])
+    chosen = np.array([[name in run.selected for run in runs] for name in features])
     for mask, colour, size in ((~chosen, PALE, 4), (chosen, INK, 8)):
         dots.plot(*np.nonzero(mask)[::-1], "o", color=colour, markersize=size)
     dots.set_yticks(range(len(features)), [short(name) for name in features])
@@ -71,10 +74,12 @@ def _grid(
     dots.set_title("A black dot marks a selected feature", fontsize=9)
     dots.spines["bottom"].set_visible(False)
 
-    for offset, (key, (words, marker, colour)) in zip((-0.1, 0, 0.1), _SCORES.items(), strict=True):
-        values = [run["scores"][key] for run in runs]
+    columns = np.transpose([astuple(run.scores) for run in runs])
+    for offset, values, (words, marker, colour) in zip(
+        (-0.1, 0, 0.1), columns, _SCORES, strict=True
+    ):
         scores.plot(np.arange(len(runs)) + offset, values, marker, color=colour, label=words)
-    draw_baselines(scores, finding, vertical=False)
+    draw_baselines(scores, finding.answer.baselines, vertical=False)
     if not finding.data.rows_test:
         scores.text(0.5, 0.5, "No rows were held out.", ha="center", transform=scores.transAxes)
     scores.set_xticks(range(len(runs)), labels)

@@ -25,7 +25,7 @@ from hawk.processes.causal.verdict.terms import Model, Term, Terms, spans_in
 
 
 @dataclass(frozen=True)
-class Settings:
+class VerdictSettings:
     lookback: Lookback
     alpha: float
     knowledge: Knowledge
@@ -51,7 +51,7 @@ class Causes:
     logarithms: list[int]
 
 
-def find_causes(data: Prepared, settings: Settings, context: Context) -> Causes:
+def find_causes(data: Prepared, settings: VerdictSettings, context: Context) -> Causes:
     raw, target = Terms(data, settings.lookback), data.target
     usable = raw.usable(raw.train_times, [Span(target, 0), Span(target, 1)])
     require_samples(data, len(usable), FEWEST_SAMPLES + 5, "the lags")
@@ -87,7 +87,12 @@ class _Judge:
     """Runs the search with the roles swapped, and orients each variable against the target."""
 
     def __init__(
-        self, terms: Terms, raw: Terms, names: list[str], others: list[int], settings: Settings
+        self,
+        terms: Terms,
+        raw: Terms,
+        names: list[str],
+        others: list[int],
+        settings: VerdictSettings,
     ) -> None:
         self.terms, self.raw, self.names, self.settings = terms, raw, names, settings
         self.everyone = frozenset([*others, terms.target])

@@ -71,7 +71,7 @@ def _running_means(data: Prepared) -> list[int]:
 
 def _formulas(data: Prepared, running_means: list[int]) -> list[Formula]:
     """Each small set of variables that nearly determines the target within the step."""
-    search = _Search(data)
+    search = _FormulaSearch(data)
     found: dict[frozenset[int], Formula] = {}
     queue, tried = [frozenset(running_means)], set[frozenset[int]]()
     # Barring one member of a formula shows what can stand in for it.
@@ -86,7 +86,7 @@ def _formulas(data: Prepared, running_means: list[int]) -> list[Formula]:
     return sorted(minimal, key=lambda formula: (len(formula.names), -round(formula.r2, 6)))
 
 
-class _Search:
+class _FormulaSearch:
     def __init__(self, data: Prepared) -> None:
         anomalies = data.train.values[:, data.target]
         rows = np.flatnonzero(~np.isnan(anomalies))

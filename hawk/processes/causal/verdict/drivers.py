@@ -3,7 +3,7 @@
 from hawk.core.context import Context
 from hawk.data.prepare.prepared import Prepared
 from hawk.data.series.loading import Fits
-from hawk.processes.causal.verdict.causes import Causes, Settings, find_causes
+from hawk.processes.causal.verdict.causes import Causes, VerdictSettings, find_causes
 from hawk.processes.causal.verdict.ordering import Orientation
 from hawk.processes.causal.verdict.result import Direction, Driver, Skill, Verdict
 from hawk.processes.causal.verdict.skill import skill_of
@@ -16,7 +16,7 @@ from hawk.processes.causal.verdict.support import (
 )
 
 
-def reach_verdict(fits: Fits, settings: Settings, context: Context) -> Verdict:
+def reach_verdict(fits: Fits, settings: VerdictSettings, context: Context) -> Verdict:
     data = fits.whole
     causes = scored = find_causes(data, settings, context.part(0, 0.5))
     if fits.are_two:
@@ -76,4 +76,5 @@ def _driver(
         stability=stability,
         links=links,
         skill=skill,
+        methods=[],
     )

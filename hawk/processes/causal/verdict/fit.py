@@ -17,7 +17,7 @@ _FEW_SAMPLES = 30
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TermTest:
     """A t-test, corrected for heavy tails, changing variance and autocorrelated errors."""
 
     term: Term
@@ -32,7 +32,7 @@ class Evidence:
         return float(math.log(2) + log_ndtr(-self.z))
 
 
-class Fit:
+class HuberFit:
     """Huber's regression of `response` on `model`, at the training times where all have values."""
 
     def __init__(
@@ -55,7 +55,7 @@ class Fit:
             for _ in range(4):
                 residual = residual - (residual.clip(-cap, cap) @ self.basis.T) @ self.basis
             self.pull = without(residual.clip(-cap, cap), self.basis)
-        self._evidence: dict[Term, Evidence] = {}
+        self._evidence: dict[Term, TermTest] = {}
 
     @cached_property
     def probes(self) -> np.ndarray:
@@ -65,16 +65,16 @@ class Fit:
         probes[:, self.times - terms.start] = [np.ones(len(self.times)), self.pull, *self.basis]
         return probes
 
-    def evidence(self, term: Term) -> Evidence:
+    def evidence(self, term: Term) -> TermTest:
         if term not in self._evidence:
             self._evidence[term] = self._test(term)
         return self._evidence[term]
 
-    def _test(self, term: Term) -> Evidence:
+    def _test(self, term: Term) -> TermTest:
         times = self.terms.usable(self.times, term.spans)
         count = len(times)
         if self.exhausted or count < len(self.model) + FEWEST_SPARE:
-            return Evidence(term, times, np.zeros(count))
+            return TermTest(term, times, np.zeros(count))
         basis, pull = self.basis, self.pull
         if count < len(self.times):
             kept = np.searchsorted(self.times, times)
@@ -85,7 +85,7 @@ class Fit:
         scores = pull * news
         size, spread = news @ news, scores @ scores
         if size <= _NOTHING_LEFT * (column @ column) or not spread:
-            return Evidence(term, times, np.zeros(count))
+            return TermTest(term, times, np.zeros(count))
         usual, freedom = size * (pull @ pull), count - len(basis) - 1
         r = scores.sum() / math.sqrt(usual)
         # White's (1980) variance over the usual one. A true link alone raises it by 1 + 2r².
@@ -96,7 +96,7 @@ class Fit:
         odds = r**2 / max(1 - r**2, _NOTHING_LEFT) / inflation
         # Student's t as a normal score (Wallace 1959), which cannot underflow.
         z = (8 * freedom + 1) / (8 * freedom + 3) * math.sqrt(freedom * math.log1p(odds))
-        return Evidence(term, times, scores, z, abs(r) * math.sqrt(freedom + 1), r)
+        return TermTest(term, times, scores, z, abs(r) * math.sqrt(freedom + 1), r)
 
 
 def orthonormal(columns: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from hawk.processes.causal.verdict.fit import FEWEST_SPARE, Fit, orthonormal, without
+from hawk.processes.causal.verdict.fit import FEWEST_SPARE, HuberFit, orthonormal, without
 from hawk.processes.causal.verdict.lags import Span
 from hawk.processes.causal.verdict.shapes import LINEAR
 from hawk.processes.causal.verdict.terms import Model, Term, Terms, lines, spans_in, without_spans
@@ -40,7 +40,7 @@ def influence(terms: Terms, cause: int, effect: int, model: Model, pairwise: boo
 
     times = terms.usable(terms.train_times, spans_in(added))
     # A stale reading would understate what a sparse variable tells.
-    fit = Fit(terms, effect, tuple(given), times[terms.is_read[cause, times - 1]])
+    fit = HuberFit(terms, effect, tuple(given), times[terms.is_read[cause, times - 1]])
     errors, count = np.full(terms.values.shape[1], np.nan), len(fit.times)
     if fit.exhausted or count < len(given) + len(added) + FEWEST_SPARE:
         return Influence(0.0, 1.0, np.zeros(2), errors)
@@ -89,7 +89,7 @@ def is_reinforcing(terms: Terms, first: int, second: int, models: dict[int, Mode
     for cause, effect in ((first, second), (second, first)):
         past = [*_recent(effect), *map(_in_the_past, models[effect])]
         given = without_spans(tuple(past), (one for one in spans_in(past) if one.variable == cause))
-        votes.append(Fit(terms, effect, given).evidence(*lines([Span(cause, 1, _ORDER)])))
+        votes.append(HuberFit(terms, effect, given).evidence(*lines([Span(cause, 1, _ORDER)])))
     return votes[0].correlation * votes[1].correlation > 0 and min(one.z for one in votes) > 2
 
 
@@ -102,7 +102,7 @@ def spectral_ratio(terms: Terms, cause: int, effect: int, model: Model) -> float
     lags = [span.lags[-1] for span in spans_in(model) if span.variable == cause and span.width == 1]
     spans = [Span(effect, lag) for lag in range(1, _ORDER + 1)]
     spans += [Span(cause, lag) for lag in range(max([_ORDER, *lags]) + 1)]
-    fit = Fit(terms, effect, lines(spans))
+    fit = HuberFit(terms, effect, lines(spans))
     if fit.exhausted:
         return 1.0
     slopes = np.linalg.lstsq(fit.design.T, terms.values[effect, fit.times], 1e-7)[0]

@@ -28,7 +28,7 @@ class ResponsePoint:
 
 
 @dataclass(frozen=True)
-class Link:
+class LagEffect:
     """A driver's direct effect at one lag, or that of its mean over a span of lags."""
 
     lags: list[int]
@@ -69,8 +69,9 @@ class Driver:
     interacts_with: list[str]
     p_value: float
     stability: float
-    links: list[Link]
+    links: list[LagEffect]
     skill: Skill | None
+    methods: list[str]  # the others that select it too
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from hawk.processes.causal.verdict.causes import Selected
 from hawk.processes.causal.verdict.fit import orthonormal, without
 from hawk.processes.causal.verdict.intervals import with_interval
 from hawk.processes.causal.verdict.lags import Span
-from hawk.processes.causal.verdict.result import Direction, Estimate, Link, ResponsePoint, Sign
+from hawk.processes.causal.verdict.result import Direction, Estimate, LagEffect, ResponsePoint, Sign
 from hawk.processes.causal.verdict.shapes import LINEAR
 from hawk.processes.causal.verdict.terms import Model, lines, spans_in, without_spans
 
@@ -59,7 +59,7 @@ class DriverEffect:
         found = {span.variable for span in spans_in(own)} - {self.variable}
         return sorted(one for one in found if one < self.terms.variables)
 
-    def links(self, direction: Direction, same_step: Direction) -> list[Link]:
+    def links(self, direction: Direction, same_step: Direction) -> list[LagEffect]:
         links, is_linear = [], self.shape == "linear"
         for window, slope, net in zip(self.windows, self.slopes, self._net(), strict=True):
             single = [span for span in self.spans if span.lags == window]
@@ -67,7 +67,7 @@ class DriverEffect:
             is_seasonal = share < _MOSTLY_LINEAR and self._is_seasonal(single)
             sign: Sign = "positive" if slope.estimate > 0 else "negative"
             links.append(
-                Link(
+                LagEffect(
                     lags=list(window),
                     direction=direction if window.start else same_step,
                     sign=sign if share >= _ONE_SIGNED else "mixed",

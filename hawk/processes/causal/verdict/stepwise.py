@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hawk.processes.causal.verdict.fit import Evidence, Fit
+from hawk.processes.causal.verdict.fit import HuberFit, TermTest
 from hawk.processes.causal.verdict.lags import Span
 from hawk.processes.causal.verdict.screening import line_scores, product_scores, shape_scores
 from hawk.processes.causal.verdict.shapes import CLIPPED, LINEAR
@@ -29,7 +29,7 @@ class Stepwise:
     own: list[Span]  # what may be used freely: the response's past, its last step first
     candidates: list[Span]
     alpha: float
-    _fits: dict[Model, Fit] = field(default_factory=dict)
+    _fits: dict[Model, HuberFit] = field(default_factory=dict)
     _refined: dict[Model, Model] = field(default_factory=dict)
 
     def select(self) -> Model:
@@ -55,13 +55,13 @@ class Stepwise:
         """The best that the other links of `model` can do on their own."""
         return self.refined(without_spans(model, spans))
 
-    def case_for(self, spans: Sequence[Span], model: Model, found: Model) -> tuple[float, Evidence]:
+    def case_for(self, spans: Sequence[Span], model: Model, found: Model) -> tuple[float, TermTest]:
         """The best case for adding one of `spans` to `model`, with its corrected log p-value."""
         known = [term for term in found if not set(term.spans).isdisjoint(spans)]
         tried = self.tested(model, [*lines(spans), *known, *self.shortlist(model, spans)])
         return min(tried, key=lambda case: case[0])
 
-    def tested(self, model: Model, terms: Iterable[Term]) -> list[tuple[float, Evidence]]:
+    def tested(self, model: Model, terms: Iterable[Term]) -> list[tuple[float, TermTest]]:
         fit, links = self.fit(model), self.links(model)
         return [
             (evidence.log_p + self.log_cost(evidence.term, links), evidence)
@@ -81,11 +81,11 @@ class Stepwise:
             ]
         return best
 
-    def fit(self, model: Model) -> Fit:
+    def fit(self, model: Model) -> HuberFit:
         if model not in self._fits:
             if len(self._fits) >= 4:
                 del self._fits[next(iter(self._fits))]
-            self._fits[model] = Fit(self.terms, self.response, model)
+            self._fits[model] = HuberFit(self.terms, self.response, model)
         return self._fits[model]
 
     def refined(self, start: Model) -> Model:

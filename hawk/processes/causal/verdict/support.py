@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri, ndtri_exp
 
 from hawk.processes.causal.verdict.causes import Selected
-from hawk.processes.causal.verdict.fit import Evidence
+from hawk.processes.causal.verdict.fit import TermTest
 from hawk.processes.causal.verdict.lags import Span
 from hawk.processes.causal.verdict.result import NearMiss
 from hawk.processes.causal.verdict.screening import line_scores
@@ -26,7 +26,7 @@ class BlockBootstrap:
         self.starts = np.array([part[0] for part in np.array_split(times, count)])
         self.draws = np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES)
 
-    def ratios(self, evidence: Evidence) -> np.ndarray:
+    def ratios(self, evidence: TermTest) -> np.ndarray:
         """Each resample's statistic, over the record's."""
         if not evidence.z:
             return np.zeros(RESAMPLES)

@@ -4,21 +4,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from hawk.core.finding import Finding
 from hawk.data.series.lagged import lags_in_words
 from hawk.plotting.style import INK, PALE, SIGN_COLOURS, new_figure, remark_figure, with_units
-from hawk.processes.causal.verdict.result import Driver, Estimate, Link
+from hawk.processes.causal.result import CausalFinding
+from hawk.processes.causal.verdict.result import Driver, Estimate, LagEffect
 
 _MOST_DRIVERS, _COLUMNS = 6, 3
 
 
-def slopes(finding: Finding) -> Figure:
-    drivers: list[Driver] = finding.details["verdict"].drivers[:_MOST_DRIVERS]
-    target, step = finding.details["graph"].target, finding.details["step"]
+def slopes(finding: CausalFinding) -> Figure:
+    drivers = finding.answer.drivers[:_MOST_DRIVERS]
+    target, step = finding.details.graph.target, finding.details.step
     title = f"How much each driver moves {with_units(target, finding.data)}"
     if not drivers:
         return remark_figure(title, "No driver was found.")
-    panels: list[tuple[Driver, Link | None]] = []
+    panels: list[tuple[Driver, LagEffect | None]] = []
     for driver in drivers:
         curved = [link for link in driver.links if link.response or link.seasons]
         if len(driver.links) > len(curved[:1]):
@@ -52,7 +52,7 @@ def slopes(finding: Finding) -> Figure:
     return figure
 
 
-def _by_lag(axes: Axes, links: list[Link]) -> None:
+def _by_lag(axes: Axes, links: list[LagEffect]) -> None:
     for link in links:
         # A span's slope is shared among its steps, so that it compares with a single lag's.
         width, middle = len(link.lags), (link.lags[0] + link.lags[-1]) / 2

@@ -3,7 +3,6 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from hawk.core.finding import Finding
 from hawk.data.series.lagged import lags_in_words
 from hawk.plotting.style import (
     GREY,
@@ -15,12 +14,13 @@ from hawk.plotting.style import (
     remark_figure,
     with_units,
 )
+from hawk.processes.causal.result import CausalFinding
 from hawk.processes.causal.verdict.result import Driver
 
 
-def drivers(finding: Finding) -> Figure:
-    found: list[Driver] = finding.details["verdict"].drivers[:MOST_ROWS]
-    graph, step = finding.details["graph"], finding.details["step"]
+def drivers(finding: CausalFinding) -> Figure:
+    found = finding.answer.drivers[:MOST_ROWS]
+    graph, step = finding.details.graph, finding.details.step
     title = f"What drives {with_units(graph.target, finding.data)}"
     if not found:
         return remark_figure(title, "No driver was found.")
