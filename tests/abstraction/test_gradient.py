@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hawk
-from hawk.processes.abstraction.problem import Target
+from hawk.processes.abstraction.problem import MapTarget
 from hawk.processes.abstraction.rounding import round_map
-from hawk.processes.abstraction.scales import Scale
+from hawk.processes.abstraction.spaces import StateSpace
 from tests.abstraction import oracle
 
 
@@ -41,8 +41,8 @@ def test_rounding_gives_allowed_maps_and_leaves_those_alone(seed, ordered, shape
     low = [{"name": f"v{at}", "states": [*random.permutation(n)]} for at, n in enumerate(shape)]
     high = {"name": "H", "states": [*random.permutation(4)]}
     problem = {"low": low, "high": [high], "variable_map": {v["name"]: "H" for v in low}}
-    target = Target(
-        "H", Scale(high["states"]), {v["name"]: Scale(v["states"]) for v in low}, ordered
+    target = MapTarget(
+        "H", StateSpace(high["states"]), {v["name"]: StateSpace(v["states"]) for v in low}, ordered
     )
     labels = round_map(target, random.dirichlet([3, 1, 0.3, 0.1], target.size))
     assert oracle.is_allowed(problem, "H", labels, ["H"] * ordered)

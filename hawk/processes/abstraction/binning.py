@@ -10,31 +10,31 @@ from hawk.data.prepare.samples import SampleSet
 from hawk.processes.abstraction.columns import column_of
 from hawk.processes.abstraction.document import ProblemFile, VariableEntry, refuse
 from hawk.processes.abstraction.result import State
-from hawk.processes.abstraction.scales import Scale, rounded
+from hawk.processes.abstraction.spaces import StateSpace, rounded
 
 # A numeric column with more distinct values than this is binned.
 _MOST_LEVELS, _MOST_WHOLE_LEVELS = 12, 30
 
 
-def find_scales(
+def find_state_spaces(
     problem: ProblemFile, low: SampleSet | None, high: SampleSet | None, bins: int
-) -> tuple[dict[str, Scale], dict[str, Scale]]:
-    """The scales of the low-level and of the high-level variables, by name."""
+) -> tuple[dict[str, StateSpace], dict[str, StateSpace]]:
+    """The state spaces of the low-level and of the high-level variables, by name."""
     fine, coarse = {}, {}
     for entry in problem.high:
         members = problem.members(entry.name)
         own = _continuous(entry, high, "dataset_abstract")
         theirs = [_continuous(member, low, "dataset_train") for member in members]
         span = _shared_span([values for values in (own, *theirs) if values is not None])
-        scale = coarse[entry.name] = _scale(entry, high, own, span, bins, may_be_empty=False)
+        space = coarse[entry.name] = _state_space(entry, high, own, span, bins, may_be_empty=False)
         # Alone, a variable needs more states than its image for there to be a map to learn.
-        count = bins if len(members) > 1 else 2 * max(len(scale), bins)
+        count = bins if len(members) > 1 else 2 * max(len(space), bins)
         for member, values in zip(members, theirs, strict=True):
-            fine[member.name] = _scale(member, low, values, span, count)
+            fine[member.name] = _state_space(member, low, values, span, count)
     for entry in problem.low:
         if entry.name not in fine:
             values = _continuous(entry, low, "dataset_train")
-            fine[entry.name] = _scale(entry, low, values, None, bins)
+            fine[entry.name] = _state_space(entry, low, values, None, bins)
     return fine, coarse
 
 
@@ -56,9 +56,9 @@ def _continuous(entry: VariableEntry, samples: SampleSet | None, option: str) ->
     levels = np.unique(numbers[is_number])
     many = len(levels) > (_MOST_LEVELS if (levels % 1).any() else _MOST_WHOLE_LEVELS)
     if entry.states is not None:
-        stated = Scale(entry.states)
+        stated = StateSpace(entry.states)
         names_bins = stated.values is None or entry.states == list(range(len(stated)))
-        many = many and names_bins and len(stated.strangers(column)) > len(column) / 2
+        many = many and names_bins and len(stated.unknown_values(column)) > len(column) / 2
     is_binned = not isinstance(entry.bins, list) and (many or entry.bins)
     has_slips = entry.states is None and is_number.mean() > 0.9
     if not is_number.all() and (is_binned or has_slips):
@@ -78,14 +78,14 @@ def _shared_span(columns: list[np.ndarray]) -> tuple[float, float] | None:
     return (start, end) if min(map(np.ptp, columns)) >= (end - start) / 4 else None
 
 
-def _scale(
+def _state_space(
     entry: VariableEntry,
     samples: SampleSet | None,
     values: np.ndarray | None,
     span: tuple[float, float] | None,
     bins: int,
     may_be_empty: bool = True,
-) -> Scale:
+) -> StateSpace:
     if isinstance(entry.bins, list):
         edges = np.array(entry.bins)
     elif values is not None:
@@ -97,9 +97,9 @@ def _scale(
             filled = np.flatnonzero(np.histogram(values, edges)[0])
             edges = edges[[0, *filled[1:], count]]
     elif entry.states is not None:
-        return Scale(entry.states)
+        return StateSpace(entry.states)
     elif entry.cpt is None and samples is not None:
-        return Scale(_found_states(entry, samples))
+        return StateSpace(_found_states(entry, samples))
     else:
         refuse(f"Variable '{entry.name}' has a cpt but no states. List them.")
     if entry.states is not None and len(entry.states) != len(edges) - 1:
@@ -107,7 +107,7 @@ def _scale(
             f"Variable '{entry.name}' has {len(entry.states)} states but {len(edges) - 1} bins. "
             "Make them agree."
         )
-    return Scale(entry.states or [*rounded((edges[:-1] + edges[1:]) / 2)], edges)
+    return StateSpace(entry.states or [*rounded((edges[:-1] + edges[1:]) / 2)], edges)
 
 
 def _found_states(entry: VariableEntry, samples: SampleSet) -> list[State]:

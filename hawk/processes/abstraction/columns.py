@@ -8,7 +8,7 @@ from hawk.core.wording import listed
 from hawk.data.prepare.categories import spelled
 from hawk.data.prepare.samples import SampleSet
 from hawk.processes.abstraction.document import VariableEntry
-from hawk.processes.abstraction.scales import Scale
+from hawk.processes.abstraction.spaces import StateSpace
 
 
 def column_of(samples: SampleSet, entry: VariableEntry) -> pd.Series:
@@ -20,13 +20,13 @@ def column_of(samples: SampleSet, entry: VariableEntry) -> pd.Series:
     return samples.column(name)
 
 
-def codes_of(samples: SampleSet, entry: VariableEntry, scale: Scale) -> np.ndarray:
+def codes_of(samples: SampleSet, entry: VariableEntry, space: StateSpace) -> np.ndarray:
     column = column_of(samples, entry)
-    if len(strangers := scale.strangers(column)):
+    if len(unknown := space.unknown_values(column)):
         raise InputError(
-            f"Column '{column.name}' of {samples.option} holds '{spelled(strangers.iloc[0])}', "
-            f"which is not a state of '{entry.name}'. Its states are {listed(scale.labels)}. "
+            f"Column '{column.name}' of {samples.option} holds '{spelled(unknown.iloc[0])}', "
+            f"which is not a state of '{entry.name}'. Its states are {listed(space.labels)}. "
             "Correct the value, or give that state or the edges of bins in the problem.",
             samples.option,
         )
-    return scale.nearest(column)
+    return space.nearest(column)

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from hawk.core.finding import Finding
 from hawk.plotting.diagram import draw_graph, extent, layered_positions
 from hawk.plotting.style import BLUE, GREY, ORANGE, PALE, VERMILION, new_figure, short
-from hawk.processes.abstraction.account import LARGEST_ERROR, Account
+from hawk.processes.abstraction.learned import LARGEST_ERROR, LearnedAbstraction
 from hawk.processes.abstraction.result import AbstractionAnswer
 
 _MOST_MAPS, _MOST_BARS, _MOST_TICKS = 12, 40, 40
@@ -23,9 +23,9 @@ _REMARKS = {
 }
 
 
-def graphs(finding: Finding[AbstractionAnswer, Account]) -> Figure:
-    account = finding.details
-    levels = {"low": account.low.graph, "high": account.high.graph}
+def graphs(finding: Finding[AbstractionAnswer, LearnedAbstraction]) -> Figure:
+    learned = finding.details
+    levels = {"low": learned.low.graph, "high": learned.high.graph}
     columns, rows = zip(*map(extent, levels.values()), strict=True)
     figure = new_figure(
         min(max(7, 1.9 * max(columns) + 1), 30),
@@ -38,8 +38,8 @@ def graphs(finding: Finding[AbstractionAnswer, Account]) -> Figure:
     spare = 0.6 / total
     bands = {"low": (1 - spare - rows[0] / total, rows[0] / total), "high": (0.0, rows[1] / total)}
     both, places = nx.DiGraph(), {}
-    mapped = {name: target.name for target in account.problem.targets for name in target.members}
-    for (level, graph), model in zip(levels.items(), (account.low, account.high), strict=True):
+    mapped = {name: target.name for target in learned.problem.targets for name in target.members}
+    for (level, graph), model in zip(levels.items(), (learned.low, learned.high), strict=True):
         bottom, height = bands[level]
         axes.axhspan(bottom, bottom + height + spare, color=PALE, alpha=0.45, linewidth=0)
         axes.text(0.012, bottom + height / 2, level.title(), rotation=90, va="center", color=GREY)
@@ -56,26 +56,26 @@ def graphs(finding: Finding[AbstractionAnswer, Account]) -> Figure:
     return figure
 
 
-def heat_maps(finding: Finding[AbstractionAnswer, Account]) -> Figure:
-    account = finding.details
-    targets = account.problem.targets[:_MOST_MAPS]
-    heights = [min(0.25 * len(target.scale), 4) + 0.2 for target in targets]
+def heat_maps(finding: Finding[AbstractionAnswer, LearnedAbstraction]) -> Figure:
+    learned = finding.details
+    targets = learned.problem.targets[:_MOST_MAPS]
+    heights = [min(0.25 * len(target.space), 4) + 0.2 for target in targets]
     title = "Where each low-level state goes"
-    if len(account.problem.targets) > _MOST_MAPS:
+    if len(learned.problem.targets) > _MOST_MAPS:
         title += f", for the first {_MOST_MAPS} variables"
     figure = new_figure(8, sum(heights) + 1.25 * len(targets) + 0.7, title)
     panels = figure.subplots(len(targets), height_ratios=heights, squeeze=False)[:, 0]
     colours = ListedColormap(["white", *(colour for colour, _ in _REMARKS.values())])
     shown = set()
     for at, (axes, target) in enumerate(zip(panels, targets, strict=True)):
-        remarks = account.remarks(at)
+        remarks = learned.remarks(at)
         shown |= set(remarks)
-        cells = np.zeros((len(target.scale), target.size))
+        cells = np.zeros((len(target.space), target.size))
         kinds = [1 + list(_REMARKS).index(remark) for remark in remarks]
-        cells[account.solution.maps[at], np.arange(target.size)] = kinds
+        cells[learned.solution.maps[at], np.arange(target.size)] = kinds
         lines = PALE if target.size <= 150 else "none"
         axes.pcolormesh(cells, cmap=colours, vmin=0, vmax=3, edgecolors=lines, linewidth=0.4)
-        _label_cells(axes, target.low_labels, target.scale.labels)
+        _label_cells(axes, target.low_labels, target.space.labels)
         axes.set_title(short(target.name, 70))
         axes.set_xlabel(textwrap.shorten(", ".join(map(short, target.members)), 100))
     if shown != {""}:
@@ -94,7 +94,7 @@ def _label_cells(axes: Axes, columns: list[str], rows: list[str]) -> None:
     axes.spines[:].set_visible(False)
 
 
-def error_bars(finding: Finding[AbstractionAnswer, Account]) -> Figure:
+def error_bars(finding: Finding[AbstractionAnswer, LearnedAbstraction]) -> Figure:
     errors, diagrams = np.array(finding.answer.diagram_errors), finding.details.problem.diagrams
     title = "Error by diagram" if len(errors) <= _MOST_BARS else f"The {_MOST_BARS} largest errors"
     shown = np.argsort(-errors, kind="stable")[:_MOST_BARS]

@@ -27,7 +27,7 @@ def learn(problem: Problem, options: AbstractionOptions, context: Context) -> So
 
     def optimise(diagrams: list[Diagram], frozen: Shares) -> Shares:
         new = sorted({at for d in diagrams for at in (*d.do, *d.on)} - set(frozen))
-        shapes = {at: (problem.targets[at].size, len(problem.targets[at].scale)) for at in new}
+        shapes = {at: (problem.targets[at].size, len(problem.targets[at].space)) for at in new}
         logits = {
             at: random.standard_normal((options.ensemble, *shape), np.float32)
             for at, shape in shapes.items()
@@ -55,7 +55,7 @@ def learn(problem: Problem, options: AbstractionOptions, context: Context) -> So
     maps = [
         round_map(target, np.asarray(shares[at])[best])
         if at in shares
-        else round_map(target, np.zeros((target.size, len(target.scale))))
+        else round_map(target, np.zeros((target.size, len(target.space))))
         for at, target in enumerate(problem.targets)
     ]
     return Solution(maps, optimal=bool(problem.errors(maps).max() == 0))

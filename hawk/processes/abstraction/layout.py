@@ -9,13 +9,13 @@ from hawk.processes.abstraction.problem import Problem
 def flatten(problem: Problem) -> Layout:
     targets, diagrams = problem.targets, problem.diagrams
     sizes = np.array([target.size for target in targets])
-    counts = np.array([len(target.scale) for target in targets])
+    counts = np.array([len(target.space) for target in targets])
     first = _starts(sizes)
     place = np.zeros((first[-1], max(len(target.members) for target in targets)), np.int64)
     rank = np.zeros((len(targets), counts.max()), np.int64)
     for at, target in enumerate(targets):
         place[first[at] : first[at + 1], : len(target.members)] = target.places
-        rank[at, : counts[at]] = target.scale.ranks
+        rank[at, : counts[at]] = target.space.ranks
 
     def strides(lengths: np.ndarray) -> np.ndarray:
         values = np.zeros((len(diagrams), 2, len(targets)), np.int64)
@@ -31,7 +31,7 @@ def flatten(problem: Problem) -> Layout:
         first=first,
         owner=np.repeat(np.arange(len(targets)), sizes),
         label_count=counts,
-        order_axes=np.array([len(target.members) * target.ordered for target in targets]),
+        order_axes=np.array([len(t.members) if t.ordered else 0 for t in targets]),
         place=place,
         rank=rank,
         low_size=low_size,

@@ -26,6 +26,8 @@ _CELL_COST = 15
 
 
 class LocalSearch:
+    """Simulated annealing on the squared residual, then descent on the abstraction error."""
+
     def __init__(self, problem: Problem, layout: Layout, seed: int) -> None:
         self.problem, self.layout = problem, layout
         self.random = np.random.default_rng(seed)
@@ -46,7 +48,8 @@ class LocalSearch:
     def score(self, labels: np.ndarray) -> tuple[float, float]:
         """The largest weighted error, then the sum of divergences, which settles ties."""
         values = row_divergences(self.layout, start_work(self.layout, labels))
-        return round(float(np.sqrt(values.max())), 12) * (values.max() > NOTHING), values.sum()
+        error = round(float(np.sqrt(values.max())), 12) if values.max() > NOTHING else 0.0
+        return error, values.sum()
 
     def least_squares(self, budget: float, context: Context) -> np.ndarray:
         """Labels with a low squared residual: cluster, name the groups, anneal, and perturb."""

@@ -13,72 +13,74 @@ from hawk.data.prepare.names import match_name
 from hawk.data.prepare.overlap import copied_rows, refuse_copies
 from hawk.data.prepare.samples import SampleSet, read_samples
 from hawk.processes.abstraction import transport
-from hawk.processes.abstraction.account import Account
-from hawk.processes.abstraction.binning import find_scales
+from hawk.processes.abstraction.binning import find_state_spaces
 from hawk.processes.abstraction.columns import column_of
 from hawk.processes.abstraction.document import ProblemFile, read_problem
+from hawk.processes.abstraction.learned import LearnedAbstraction
 from hawk.processes.abstraction.models import build_model
 from hawk.processes.abstraction.options import AbstractionOptions
 from hawk.processes.abstraction.problem import Problem, Solution, build_problem
 from hawk.processes.abstraction.result import AbstractionAnswer, TransportErrors, TransportScores
 
 # An order that nobody asked for is pointed out when it adds this much to the error.
-_DEAR_ORDER = 0.05
+_COSTLY_ORDER = 0.05
 
 
 @serial_algebra()
-def run(options: AbstractionOptions, context: Context) -> Finding[AbstractionAnswer, Account]:
+def run(
+    options: AbstractionOptions, context: Context
+) -> Finding[AbstractionAnswer, LearnedAbstraction]:
     file = read_problem(options.problem)
     low, high, test = _samples(file, options)
-    low_scales, high_scales = find_scales(file, low, high, options.bins)
-    models = build_model(file.low, low_scales, low), build_model(file.high, high_scales, high)
-    numeric = {name for name, scale in low_scales.items() if scale.values is not None}
-    numeric_images = {name for name, scale in high_scales.items() if scale.values is not None}
+    low_spaces, high_spaces = find_state_spaces(file, low, high, options.bins)
+    models = build_model(file.low, low_spaces, low), build_model(file.high, high_spaces, high)
+    numeric = {name for name, space in low_spaces.items() if space.values is not None}
+    numeric_images = {name for name, space in high_spaces.items() if space.values is not None}
     ordered = _ordered(file, options.ordered, numeric, numeric_images)
     problem = build_problem(file, *models, ordered)
 
     solution = _solve(problem, options, context.part(0.05, 0.6))
-    account = Account(options.method, *models, problem, solution)
-    warnings = account.warnings()
-    if ordered and not options.ordered and account.error > _DEAR_ORDER:
+    learned = LearnedAbstraction(options.method, *models, problem, solution)
+    warnings = learned.warnings()
+    if ordered and not options.ordered and learned.error > _COSTLY_ORDER:
         loose = replace(problem, targets=[replace(t, ordered=False) for t in problem.targets])
         error = loose.errors(_solve(loose, options, context.part(0.6, 0.9)).maps).max()
-        if error < account.error - _DEAR_ORDER:
+        if error < learned.error - _COSTLY_ORDER:
             warnings.append(
                 f"Numeric states were kept in order. Out of order, the error would be {error:.3f}. "
                 "If the numbers are only codes, set ordered to none."
             )
 
-    moved = transport.transport(file, problem, solution.maps, low) if low else None
+    transported = transport.transport(file, problem, solution.maps, low) if low else None
     errors = {}
     if test:
         own = [transport.measured_rows(file, problem, high)] if high else []
         pooled = transport.pooled_rows(file, problem, low) if low else None
         held_out = transport.measured_rows(file, problem, test)
         errors = transport.prediction_errors(
-            file, problem, own, moved, pooled, held_out, options.lasso_penalty
+            file, problem, own, transported, pooled, held_out, options.lasso_penalty
         )
     columns = [field.name for field in fields(TransportErrors)]
     by_effect = pd.DataFrame([*map(astuple, errors.values())], [*errors], columns, float)
     scores = TransportScores(**by_effect.mean(skipna=False).to_dict(), by_variable=errors)
 
     return Finding(
-        summary=account.summary(scores),
-        answer=account.answer(scores),
+        summary=learned.summary(scores),
+        answer=learned.answer(scores),
         data=DataRecord(
             variables=[entry.name for entry in (*file.low, *file.high)],
             rows_train=len(low) if low else 0,
             rows_test=len(test) if test else 0,
-            notes=_notes(file, low, high, test, moved) + account.notes(),
+            notes=_notes(file, low, high, test, transported) + learned.notes(),
         ),
-        tables=account.tables()
+        tables=learned.tables()
         | {
-            "transported": transport.as_table(file, problem, moved),
+            "transported": transport.as_table(file, problem, transported),
             "scores": by_effect.rename_axis("effect").reset_index(),
         },
         warnings=warnings,
         resolved={"ordered": ordered or options.ordered},
-        details=account,
+        details=learned,
     )
 
 
@@ -147,7 +149,7 @@ def _notes(
     low: SampleSet | None,
     high: SampleSet | None,
     test: SampleSet | None,
-    moved: transport.Rows | None,
+    transported: transport.HighLevelRows | None,
 ) -> list[str]:
     notes = [*dict.fromkeys(note for own in (low, high, test) if own for note in own.notes)]
     for level, entries, samples in (("low", file.low, low), ("high", file.high, high)):
@@ -156,6 +158,6 @@ def _notes(
                 f"The {level}-level tables are relative frequencies in {len(samples):,} "
                 f"rows of {samples.option}, each over the rows that have its variables."
             )
-    if moved and (gappy := (np.array([*moved.codes.values()]) < 0).any(axis=0).sum()):
+    if transported and (gappy := (np.array([*transported.codes.values()]) < 0).any(axis=0).sum()):
         notes.append(f"Missing values leave a gap in {gappy:,} of the transported rows.")
     return notes

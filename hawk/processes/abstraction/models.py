@@ -14,7 +14,7 @@ from hawk.core.limits import require_at_most
 from hawk.data.prepare.samples import SampleSet
 from hawk.processes.abstraction.columns import codes_of
 from hawk.processes.abstraction.document import VariableEntry, refuse
-from hawk.processes.abstraction.scales import MISSING, Scale
+from hawk.processes.abstraction.spaces import MISSING, StateSpace
 
 MOST_CELLS = 25_000_000
 # Room for tables typed with three decimals, such as 0.333 three times.
@@ -24,17 +24,21 @@ type Factor = tuple[tuple[str, ...], np.ndarray]  # one axis for each name
 
 
 @dataclass(frozen=True)
-class Variable:
+class DiscreteVariable:
+    """A node of a causal model, with its conditional probability table."""
+
     name: str
     parents: tuple[str, ...]
-    scale: Scale
+    space: StateSpace
     table: np.ndarray  # an axis for each parent, then its own
     seen: np.ndarray | None = None  # for an estimate: the parents' states that the samples hold
 
 
 @dataclass(frozen=True)
-class Model:
-    variables: dict[str, Variable]
+class CausalModel:
+    """A causal Bayesian network."""
+
+    variables: dict[str, DiscreteVariable]
 
     @cached_property
     def graph(self) -> nx.DiGraph:
@@ -44,7 +48,7 @@ class Model:
         return graph
 
     def size(self, names: Iterable[str]) -> int:
-        return math.prod(len(self.variables[name].scale) for name in names)
+        return math.prod(len(self.variables[name].space) for name in names)
 
     def interventional(
         self, do: Sequence[str], on: Sequence[str], seen_only: bool = False
@@ -97,15 +101,15 @@ def _scope(factors: Iterable[Factor]) -> tuple[str, ...]:
 
 
 def build_model(
-    entries: list[VariableEntry], scales: dict[str, Scale], samples: SampleSet | None
-) -> Model:
+    entries: list[VariableEntry], spaces: dict[str, StateSpace], samples: SampleSet | None
+) -> CausalModel:
     """The model with its tables as stated, or as relative frequencies in the samples."""
     by_name = {entry.name: entry for entry in entries}
     codes: dict[str, np.ndarray] = {}
     variables = {}
     for entry in entries:
         family = [*entry.parents, entry.name]
-        shape = tuple(len(scales[name]) for name in family)
+        shape = tuple(len(spaces[name]) for name in family)
         require_at_most(
             math.prod(shape),
             MOST_CELLS,
@@ -113,18 +117,20 @@ def build_model(
             "Give it fewer parents or fewer states.",
         )
         if entry.cpt is not None or samples is None:
-            table, seen = _stated(entry, shape, scales), None
+            table, seen = _stated(entry, shape, spaces), None
         else:
             for name in set(family) - set(codes):
-                codes[name] = codes_of(samples, by_name[name], scales[name])
+                codes[name] = codes_of(samples, by_name[name], spaces[name])
             table, seen = _estimated(entry, shape, np.array([codes[n] for n in family]), samples)
-        variables[entry.name] = Variable(
-            entry.name, tuple(entry.parents), scales[entry.name], table, seen
+        variables[entry.name] = DiscreteVariable(
+            entry.name, tuple(entry.parents), spaces[entry.name], table, seen
         )
-    return Model(variables)
+    return CausalModel(variables)
 
 
-def _stated(entry: VariableEntry, shape: tuple[int, ...], scales: dict[str, Scale]) -> np.ndarray:
+def _stated(
+    entry: VariableEntry, shape: tuple[int, ...], spaces: dict[str, StateSpace]
+) -> np.ndarray:
     what = f"The cpt of '{entry.name}'"
     layout = f"{' × '.join(map(str, shape))}: an axis for each parent, then one for its own states"
     try:
@@ -138,7 +144,7 @@ def _stated(entry: VariableEntry, shape: tuple[int, ...], scales: dict[str, Scal
     sums = table.sum(axis=-1, keepdims=True)
     for row in np.argwhere(abs(sums - 1) > _ROUNDING)[:1]:
         given = ", ".join(
-            f"{parent} = {scales[parent].labels[state]}"
+            f"{parent} = {spaces[parent].labels[state]}"
             for parent, state in zip(entry.parents, row, strict=False)
         )
         refuse(

@@ -10,8 +10,8 @@ import numpy as np
 from hawk.core.limits import require_at_most
 from hawk.core.wording import counted, listed
 from hawk.processes.abstraction.document import DiagramEntry, ProblemFile, refuse
-from hawk.processes.abstraction.models import MOST_CELLS, Model
-from hawk.processes.abstraction.scales import Scale
+from hawk.processes.abstraction.models import MOST_CELLS, CausalModel
+from hawk.processes.abstraction.spaces import StateSpace
 
 MOST_LOW_STATES = 5000
 MOST_HIGH_STATES = 100
@@ -22,12 +22,12 @@ type Maps = list[np.ndarray]
 
 
 @dataclass(frozen=True)
-class Target:
-    """A high-level variable, with the low-level ones that it stands for."""
+class MapTarget:
+    """A high-level variable, with the low-level ones whose joint states map onto its own."""
 
     name: str
-    scale: Scale
-    members: dict[str, Scale]
+    space: StateSpace
+    members: dict[str, StateSpace]
     ordered: bool
 
     @cached_property
@@ -41,7 +41,7 @@ class Target:
     @cached_property
     def places(self) -> np.ndarray:
         """For each joint low-level state, its rank along each member."""
-        return np.array(list(product(*(scale.ranks for scale in self.members.values()))))
+        return np.array(list(product(*(space.ranks for space in self.members.values()))))
 
     @property
     def low_labels(self) -> list[str]:
@@ -50,6 +50,8 @@ class Target:
 
 @dataclass(frozen=True)
 class Diagram:
+    """An interventional distribution at both levels. It commutes if the abstraction is exact."""
+
     name: str
     do: tuple[int, ...]  # positions among the targets
     on: tuple[int, ...]
@@ -61,7 +63,9 @@ class Diagram:
 
 @dataclass(frozen=True)
 class Problem:
-    targets: list[Target]
+    """An abstraction learning problem: the maps to find, and the diagrams that judge them."""
+
+    targets: list[MapTarget]
     diagrams: list[Diagram]
 
     def errors(self, maps: Maps) -> np.ndarray:
@@ -75,7 +79,7 @@ class Problem:
         return np.where(np.array(errors) < ZERO, 0.0, errors)
 
     def _joint(self, maps: Maps, group: tuple[int, ...]) -> np.ndarray:
-        shape = [len(self.targets[at].scale) for at in group]
+        shape = [len(self.targets[at].space) for at in group]
         return np.ravel_multi_index(np.ix_(*(maps[at] for at in group)), shape).ravel()
 
     @cached_property
@@ -97,6 +101,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Solution:
+    """Surjective maps of states, and what is known of their optimality."""
+
     maps: Maps
     optimal: bool = False  # proven
     ties: int = 1  # equally good sets of maps that were found, over the states that matter
@@ -113,7 +119,9 @@ def jensen_shannon(p: np.ndarray, q: np.ndarray) -> np.ndarray:
     return np.sqrt(np.maximum(sum(terms).sum(axis=-1) / 2, 0))  # type: ignore[union-attr]
 
 
-def build_problem(file: ProblemFile, low: Model, high: Model, ordered: Collection[str]) -> Problem:
+def build_problem(
+    file: ProblemFile, low: CausalModel, high: CausalModel, ordered: Collection[str]
+) -> Problem:
     targets = [_target(file, low, high, entry.name, entry.name in ordered) for entry in file.high]
     position = {target.name: at for at, target in enumerate(targets)}
 
@@ -149,8 +157,10 @@ def build_problem(file: ProblemFile, low: Model, high: Model, ordered: Collectio
     return Problem(targets, [*map(diagram, file.diagrams)])
 
 
-def _target(file: ProblemFile, low: Model, high: Model, name: str, ordered: bool) -> Target:
-    members = {entry.name: low.variables[entry.name].scale for entry in file.members(name)}
+def _target(
+    file: ProblemFile, low: CausalModel, high: CausalModel, name: str, ordered: bool
+) -> MapTarget:
+    members = {entry.name: low.variables[entry.name].space for entry in file.members(name)}
     fine, coarse = low.size(members), high.size([name])
     remedy = "Use fewer states or bins."
     require_at_most(fine, MOST_LOW_STATES, f"joint low-level states behind '{name}'", remedy)
@@ -161,4 +171,4 @@ def _target(file: ProblemFile, low: Model, high: Model, name: str, ordered: bool
             f"{counted(fine, 'low-level state')} of {listed(members)}, so no map can be onto. "
             "Give it fewer states, or check that low and high are not swapped."
         )
-    return Target(name, high.variables[name].scale, members, ordered)
+    return MapTarget(name, high.variables[name].space, members, ordered)

@@ -57,7 +57,7 @@ def relax(problem: Problem, maps: Maps) -> list[np.ndarray]:
 
 
 def _whole_shares(problem: Problem, maps: Maps) -> list[np.ndarray]:
-    return [np.eye(len(t.scale))[labels] for t, labels in zip(problem.targets, maps, strict=True)]
+    return [np.eye(len(t.space))[labels] for t, labels in zip(problem.targets, maps, strict=True)]
 
 
 def _terms(problem: Problem) -> list[tuple[int, int, np.ndarray, np.ndarray, np.ndarray]]:

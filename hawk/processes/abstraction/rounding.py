@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from hawk.processes.abstraction.problem import Target
+from hawk.processes.abstraction.problem import MapTarget
 
 
-def round_map(target: Target, shares: np.ndarray) -> np.ndarray:
+def round_map(target: MapTarget, shares: np.ndarray) -> np.ndarray:
     """Each state's largest share, with the changes that lose least where that is not allowed."""
     if target.ordered:
         return _in_order(target, shares)
     labels = shares.argmax(axis=1)
-    if len(np.unique(labels)) < len(target.scale):
+    if len(np.unique(labels)) < len(target.space):
         from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
 
         states, taken = linear_sum_assignment(shares.max(axis=1, keepdims=True) - shares)
@@ -18,8 +18,8 @@ def round_map(target: Target, shares: np.ndarray) -> np.ndarray:
     return labels
 
 
-def _in_order(target: Target, shares: np.ndarray) -> np.ndarray:
-    by_rank = np.argsort(target.scale.ranks)
+def _in_order(target: MapTarget, shares: np.ndarray) -> np.ndarray:
+    by_rank = np.argsort(target.space.ranks)
     line = _line(target, shares[:, by_rank].argmax(axis=1))
     # Along the line the rank starts at 0, ends at the top, and rises by at most one at a time.
     gains = shares[line][:, by_rank]
@@ -36,7 +36,7 @@ def _in_order(target: Target, shares: np.ndarray) -> np.ndarray:
     return labels
 
 
-def _line(target: Target, ranks: np.ndarray) -> np.ndarray:
+def _line(target: MapTarget, ranks: np.ndarray) -> np.ndarray:
     """The states in a row that never steps down along a member, and follows `ranks` if it can."""
     places = tuple(target.places.T)
     grid = np.empty(target.shape, np.int64)

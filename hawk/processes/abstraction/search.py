@@ -84,7 +84,7 @@ def _ties_at_zero(
     others = harmless_moves(layout, start_work(layout, labels)) * (influence > 0)
     ties, contested = 1 + int(others.sum()), others > 0
     for variable, target in enumerate(local.problem.targets):
-        for one, other in combinations(range(0 if target.ordered else len(target.scale)), 2):
+        for one, other in combinations(range(0 if target.ordered else len(target.space)), 2):
             pair = (layout.owner == variable) & np.isin(labels, (one, other))
             deciding = pair & (influence > 0)
             if deciding.any() and _are_alike(local.problem, variable, one, other):
@@ -97,7 +97,7 @@ def _are_alike(problem: Problem, variable: int, one: int, other: int) -> bool:
     for diagram in problem.diagrams:
         group = (*diagram.do, *diagram.on)
         if variable in group:
-            grid = diagram.high.reshape([len(problem.targets[at].scale) for at in group])
+            grid = diagram.high.reshape([len(problem.targets[at].space) for at in group])
             slices = np.moveaxis(grid, group.index(variable), 0)
             if abs(slices[one] - slices[other]).max() > TIE:
                 return False

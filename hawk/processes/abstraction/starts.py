@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hawk.processes.abstraction.problem import Maps, Problem, Target
+from hawk.processes.abstraction.problem import Maps, MapTarget, Problem
 
 _MOST_FEATURES = 1000
 
@@ -11,31 +11,29 @@ def random_maps(problem: Problem, random: np.random.Generator) -> Maps:
     return [_random_map(target, random) for target in problem.targets]
 
 
-def _random_map(target: Target, random: np.random.Generator) -> np.ndarray:
-    count = len(target.scale)
+def _random_map(target: MapTarget, random: np.random.Generator) -> np.ndarray:
+    count = len(target.space)
     if not target.ordered:
         return random.permutation(target.size) % count
     # Cut a line through the states that never steps down along any member.
     line = np.argsort(target.places @ random.uniform(0.2, 1, len(target.members)))
     cuts = np.sort(random.choice(np.arange(1, target.size), count - 1, replace=False))
-    return np.argsort(target.scale.ranks)[np.searchsorted(cuts, np.argsort(line), "right")]
+    return np.argsort(target.space.ranks)[np.searchsorted(cuts, np.argsort(line), "right")]
 
 
 def clustered_maps(problem: Problem, random: np.random.Generator) -> Maps:
     """Groups of states that act alike as causes and arise alike as effects, labelled anyhow."""
-    from scipy.cluster.hierarchy import (
-        cut_tree,
-        ward,
-    )  # slow to import, and only for large problems
+    # Slow to import, and only for large problems.
+    from scipy.cluster.hierarchy import cut_tree, ward
 
     maps = random_maps(problem, random)
     for at, target in enumerate(problem.targets):
         features = _features(problem, at)
-        if features and not target.ordered and target.size > len(target.scale):
+        if features and not target.ordered and target.size > len(target.space):
             points = np.hstack(features)
             if points.shape[1] > _MOST_FEATURES:
                 points = points @ random.standard_normal((points.shape[1], _MOST_FEATURES))
-            maps[at] = cut_tree(ward(points), len(target.scale))[:, 0]
+            maps[at] = cut_tree(ward(points), len(target.space))[:, 0]
     return maps
 
 

@@ -9,20 +9,20 @@ from hawk.core.wording import counted, listed
 from hawk.data.prepare.overlap import copied_rows, unscored
 from hawk.data.prepare.runs import runs_in_words
 from hawk.data.prepare.split import hold_out, require_rows
+from hawk.processes.cfl.microvariables import Microvariable, build_microvariable
 from hawk.processes.cfl.options import CflOptions
-from hawk.processes.cfl.rows import Sheet, pair_up, read_sheet
-from hawk.processes.cfl.sides import Side, build_side
+from hawk.processes.cfl.rows import InputSamples, pair_up, read_input
 
 LEAST_ROWS = 50
 
 
 @dataclass(frozen=True)
-class Data:
+class MicroData:
     """Rows count through the training, then the test data. A pair is (cause row, effect row)."""
 
-    sheets: list[Sheet]
-    cause: Side
-    effect: Side
+    sources: list[InputSamples]
+    cause: Microvariable
+    effect: Microvariable
     test_rows: np.ndarray
     train: np.ndarray  # observed pairs, in order of time
     experiments: np.ndarray
@@ -32,12 +32,12 @@ class Data:
     warnings: list[str]
 
 
-def prepare(options: CflOptions) -> Data:
-    own = read_sheet("dataset_train", options)
-    sheets = [own, read_sheet("dataset_test", options, own)] if options.dataset_test else [own]
+def prepare(options: CflOptions) -> MicroData:
+    own = read_input("dataset_train", options)
+    sources = [own, read_input("dataset_test", options, own)] if options.dataset_test else [own]
     in_time = own.samples.in_time or options.lag > 0
-    steps = np.concatenate([sheet.steps for sheet in sheets])
-    experimental = np.concatenate([sheet.experimental for sheet in sheets])
+    steps = np.concatenate([source.steps for source in sources])
+    experimental = np.concatenate([source.experimental for source in sources])
     # Experiments are dear, so none is held out.
     observed = np.flatnonzero(~own.experimental)
     observed = observed[np.argsort(steps[observed], kind="stable")]
@@ -49,12 +49,12 @@ def prepare(options: CflOptions) -> Data:
 
     names = list(dict.fromkeys([*own.cause, *own.effect]))
     record = DataRecord(names, len(own) - len(held), len(test_rows), own.samples.units(names))
-    record.notes = [note for sheet in sheets for note in sheet.samples.notes]
+    record.notes = [note for source in sources for note in source.samples.notes]
     if options.lag and (members := own.samples.times.frequency.members):
         record.notes.append(runs_in_words("dataset_train", len(members.labels)))
     detrend = options.anomalies == "auto" and own.samples.times.frequency.is_dated
-    cause = build_side("cause", sheets, learning, detrend, record)
-    effect = build_side("effect", sheets, learning, detrend, record)
+    cause = build_microvariable("cause", sources, learning, detrend, record)
+    effect = build_microvariable("effect", sources, learning, detrend, record)
     if record.removed:
         removed = listed(f"the {name}" for name in record.removed)
         record.notes.append(f"Each cell is without {removed}, as fitted on the training rows.")
@@ -75,11 +75,11 @@ def prepare(options: CflOptions) -> Data:
     experiments, test = pairs(train_rows, True), pairs(test_rows, False)
     warnings = []
     if options.dataset_test and test.size:
-        known, new = (np.c_[cause.kinds[own[0]], effect.kinds[own[1]]] for own in (train, test))
+        known, new = (np.c_[cause.row_ids[own[0]], effect.row_ids[own[1]]] for own in (train, test))
         is_copy = copied_rows(known, new)
         test, warnings = test[:, ~is_copy], unscored(is_copy)
-    return Data(
-        sheets, cause, effect, test_rows, train, experiments, test, in_time, record, warnings
+    return MicroData(
+        sources, cause, effect, test_rows, train, experiments, test, in_time, record, warnings
     )
 
 

@@ -15,8 +15,8 @@ from sklearn.neural_network import MLPRegressor
 from hawk.core.context import Context
 from hawk.core.errors import InputError
 from hawk.data.prepare.split import VALIDATION_FRACTION, hold_out
-from hawk.processes.cfl.counting import is_gain
-from hawk.processes.cfl.data import Data
+from hawk.processes.cfl.clustering import is_significant_gain
+from hawk.processes.cfl.data import MicroData
 from hawk.processes.cfl.result import Estimator
 
 _MOST_INPUTS, _REDUCED_INPUTS = 2000, 200
@@ -27,7 +27,9 @@ _CONTENDING = 2 / 3  # a network that is going to win has nearly all its skill a
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ConditionalMean:
+    """The regression E[Y | X] of the effect on the cause, by which causes are clustered."""
+
     estimator: Estimator
     validation_r2: dict[str, float]
     is_predictive: bool  # better than the mean, beyond chance
@@ -46,11 +48,15 @@ def reduced(values: np.ndarray, rows: np.ndarray, most: int, seed: int) -> np.nd
 
 
 def estimate(
-    data: Data, targets: np.ndarray, asked: Estimator | Literal["auto"], seed: int, context: Context
-) -> Estimate:
+    data: MicroData,
+    targets: np.ndarray,
+    asked: Estimator | Literal["auto"],
+    seed: int,
+    context: Context,
+) -> ConditionalMean:
     """`targets` holds the effect of each training pair."""
-    rows, parts = data.train[0], data.cause.parts
-    is_grid = any(part.template.ndim >= 2 for part in parts)
+    rows, variables = data.train[0], data.cause.variables
+    is_grid = any(variable.template.ndim >= 2 for variable in variables)
     names = _candidates(asked, is_grid)
     fit, validation = hold_out(len(rows), VALIDATION_FRACTION, seed + 1, data.in_time)
     context.report(0, "Comparing estimators")
@@ -61,17 +67,17 @@ def estimate(
     if is_grid and "perceptron" in names:  # neighbouring cells repeat each other
         features["perceptron"] = reduced(values, rows, _GRID_INPUTS, seed)
 
-    blind = ((targets[fit].mean(axis=0) - targets[validation]) ** 2).sum(axis=1)
+    baseline = ((targets[fit].mean(axis=0) - targets[validation]) ** 2).sum(axis=1)
     losses: dict[Estimator, np.ndarray] = {}
     network = None
     for name in names:
         if name == "convolutional":
             from hawk.processes.cfl.network import as_inputs, fit_network  # JAX is for grids only
 
-            inputs = as_inputs(parts, data.cause.scaled)
-            split, part = (fit, validation), context.part(0.2, 0.7)
+            inputs = as_inputs(variables, data.cause.scaled)
+            split, stage = (fit, validation), context.part(0.2, 0.7)
             network = fit_network(
-                inputs, rows, targets, split, _hopeless(blind, losses), seed, part
+                inputs, rows, targets, split, _stopping_loss(baseline, losses), seed, stage
             )
             predicted = network(rows[validation])
         else:
@@ -86,23 +92,27 @@ def estimate(
     else:
         expected = _cross_fitted(best, features[best], rows, targets, data.in_time, seed)
         # Equal causes must share a state, whichever fold they fell in.
-        kinds, unseen = data.cause.kinds, np.arange(len(rows))
-        shared = pd.DataFrame(expected[rows]).groupby(kinds[rows]).mean().reindex(kinds).to_numpy()
+        row_ids, unseen = data.cause.row_ids, np.arange(len(rows))
+        shared = (
+            pd.DataFrame(expected[rows]).groupby(row_ids[rows]).mean().reindex(row_ids).to_numpy()
+        )
         expected = np.where(np.isnan(shared), expected, shared)
     predicted, truth = expected[rows[unseen]], targets[unseen]
     gains = ((truth - targets.mean(axis=0)) ** 2 - (truth - predicted) ** 2).sum(axis=1)
-    if is_predictive := is_gain(gains):
+    if is_predictive := is_significant_gain(gains):
         expected = _shrunk(expected, predicted, truth)
     r2: dict[str, float] = {
-        name: float(1 - loss.sum() / max(blind.sum(), 1e-30)) for name, loss in losses.items()
+        name: float(1 - loss.sum() / max(baseline.sum(), 1e-30)) for name, loss in losses.items()
     }
-    return Estimate(best, r2, is_predictive, expected, unseen)
+    return ConditionalMean(best, r2, is_predictive, expected, unseen)
 
 
-def _hopeless(blind: np.ndarray, rivals: dict[Estimator, np.ndarray]) -> float:
-    """The mean loss of a network that explains far less than a rival that beats chance."""
-    gains = [(blind - loss).mean() for loss in rivals.values() if is_gain(blind - loss)]
-    return blind.mean() - _CONTENDING * max(gains) if gains else np.inf
+def _stopping_loss(baseline: np.ndarray, others: dict[Estimator, np.ndarray]) -> float:
+    """The mean loss above which a network is far behind another estimator that beats chance."""
+    gains = [
+        (baseline - loss).mean() for loss in others.values() if is_significant_gain(baseline - loss)
+    ]
+    return baseline.mean() - _CONTENDING * max(gains) if gains else np.inf
 
 
 def _shrunk(expected: np.ndarray, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:

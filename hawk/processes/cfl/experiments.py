@@ -1,4 +1,7 @@
-"""What to try in an experiment, and which states experiments show to be causally alike."""
+"""Recommend interventions, and coarsen the observational partition to the causal one.
+
+By the causal coarsening theorem (Chalupka et al. 2015), experiments need only merge states.
+"""
 
 from itertools import combinations
 
@@ -7,7 +10,7 @@ from scipy.stats import chi2_contingency
 from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors
 
-from hawk.processes.cfl.counting import state_means
+from hawk.processes.cfl.clustering import state_means
 from hawk.processes.cfl.states import row_shares
 
 LEAST_EXPERIMENTS = 30  # in a state, before a lack of difference counts as likeness
@@ -67,7 +70,7 @@ def merge_alike(counts: np.ndarray) -> list[list[int]]:
     return groups
 
 
-def hidden_difference(counts: np.ndarray, groups: list[list[int]]) -> float:
+def difference_bound(counts: np.ndarray, groups: list[list[int]]) -> float:
     """The largest difference in probability within a group that experiments leave open (95%)."""
     sizes, shares = counts.sum(axis=1, keepdims=True), row_shares(counts)
     # Two more of each outcome keep a share of 0 or 1 from looking certain.

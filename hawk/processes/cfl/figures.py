@@ -21,15 +21,15 @@ from hawk.plotting.style import (
     short,
     with_units,
 )
-from hawk.processes.cfl.macro import Macro
-from hawk.processes.cfl.patterns import Pattern, feature_names
+from hawk.processes.cfl.macro import MacroModel
+from hawk.processes.cfl.patterns import StatePattern, feature_names
 from hawk.processes.cfl.result import CflAnswer, Role
 
 _LEAST_DRAWN = 0.1
 _MOST_FIELDS, _MOST_COLUMNS = 3, 25
 
 
-def macro_graph(finding: Finding[CflAnswer, Macro]) -> Figure:
+def macro_graph(finding: Finding[CflAnswer, MacroModel]) -> Figure:
     answer, macro = finding.answer, finding.details
     table, counts = np.array(answer.table), np.array(answer.counts)
     height = min(0.75 * max(*table.shape, 3) + 1.3, 18)
@@ -75,17 +75,17 @@ def _draw_table(axes: Axes, table: np.ndarray, names: list[str]) -> None:
     axes.spines[:].set_visible(False)
 
 
-def cause_patterns(finding: Finding[CflAnswer, Macro]) -> Figure:
+def cause_patterns(finding: Finding[CflAnswer, MacroModel]) -> Figure:
     return _patterns(finding, "cause")
 
 
-def effect_patterns(finding: Finding[CflAnswer, Macro]) -> Figure:
+def effect_patterns(finding: Finding[CflAnswer, MacroModel]) -> Figure:
     return _patterns(finding, "effect")
 
 
-def _patterns(finding: Finding[CflAnswer, Macro], role: Role) -> Figure:
+def _patterns(finding: Finding[CflAnswer, MacroModel], role: Role) -> Figure:
     patterns = finding.details.patterns[role]
-    is_map = [p.part.is_field and _is_mappable(p.part.template) for p in patterns]
+    is_map = [p.variable.is_field and _is_mappable(p.variable.template) for p in patterns]
     fields = [pattern for pattern, drawn in zip(patterns, is_map, strict=True) if drawn]
     columns = [pattern for pattern, drawn in zip(patterns, is_map, strict=True) if not drawn]
     title, count = f"What each {role} state looks like", len(patterns[0].mean)
@@ -98,7 +98,7 @@ def _patterns(finding: Finding[CflAnswer, Macro], role: Role) -> Figure:
     figure = new_figure(10, min(sum(heights), 40) + 0.4, title)
     panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     for panel, pattern in zip(panels, fields, strict=False):
-        _draw_field(panel, pattern, with_units(pattern.part.name, finding.data))
+        _draw_field(panel, pattern, with_units(pattern.variable.name, finding.data))
     if columns:
         _draw_columns(panels[-1], columns, role)
     return figure
@@ -123,7 +123,7 @@ def _grid(field: xr.DataArray, count: int) -> tuple[int, int, float]:
     return down, across, down * (min(4.2 / across * shape, 2.5) + 0.3) + 1.2
 
 
-def _draw_field(panel: SubFigure, pattern: Pattern, name: str) -> None:
+def _draw_field(panel: SubFigure, pattern: StatePattern, name: str) -> None:
     down, across, _ = _grid(_flat(pattern.mean)[0], len(pattern.mean))
     left, right = panel.subfigures(1, 2, squeeze=False)[0]
     for half, kind, whole in ((left, "mean", pattern.mean), (right, "anomaly", pattern.anomaly)):
@@ -142,9 +142,9 @@ def _draw_field(panel: SubFigure, pattern: Pattern, name: str) -> None:
         half.colorbar(scale, ax=grid, location="bottom", aspect=35, label=textwrap.fill(label, 60))
 
 
-def _draw_columns(panel: SubFigure, patterns: list[Pattern], role: Role) -> None:
+def _draw_columns(panel: SubFigure, patterns: list[StatePattern], role: Role) -> None:
     count = len(patterns[0].mean)
-    names = np.array([name for pattern in patterns for name in feature_names(pattern.part)])
+    names = np.array([name for pattern in patterns for name in feature_names(pattern.variable)])
     means = np.hstack([p.mean.to_numpy().reshape(count, -1) for p in patterns])
     anomalies = np.hstack([p.anomaly.to_numpy().reshape(count, -1) / p.spread for p in patterns])
     importance = np.concatenate([p.importance.to_numpy().ravel() for p in patterns])

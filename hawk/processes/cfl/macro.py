@@ -7,17 +7,19 @@ import numpy as np
 import pandas as pd
 
 from hawk.core.wording import listed
-from hawk.processes.cfl.counting import state_means
-from hawk.processes.cfl.data import Data
+from hawk.processes.cfl.clustering import state_means
+from hawk.processes.cfl.data import MicroData
 from hawk.processes.cfl.experiments import merge_alike
-from hawk.processes.cfl.patterns import Pattern, feature_names, find_patterns
+from hawk.processes.cfl.patterns import StatePattern, feature_names, find_patterns
 from hawk.processes.cfl.result import CflScores, Role
 from hawk.processes.cfl.states import NO_STATE, cross_counts, row_shares
 
 
 @dataclass(frozen=True)
-class Macro:
-    data: Data
+class MacroModel:
+    """The observational partition of the cause and the effect (Chalupka et al. 2016)."""
+
+    data: MicroData
     causes: np.ndarray  # each row's state
     effects: np.ndarray
 
@@ -50,7 +52,7 @@ class Macro:
         return numbers[self.causes]
 
     @cached_property
-    def patterns(self) -> dict[Role, list[Pattern]]:
+    def patterns(self) -> dict[Role, list[StatePattern]]:
         data, (earlier, later) = self.data, self.data.train
         return {
             "cause": find_patterns("cause", data.cause, earlier, self.causes[earlier]),
@@ -60,19 +62,21 @@ class Macro:
     @cached_property
     def effect_meanings(self) -> list[str]:
         """For an effect of one variable, its values in each state; else nothing."""
-        side, rows = self.data.effect, self.data.train[1]
-        part, meanings = side.parts[0], []
+        micro, rows = self.data.effect, self.data.train[1]
+        variable, meanings = micro.variables[0], []
         for state in range(self.table.shape[1]):
-            own = side.raw[rows[self.effects[rows] == state]]
-            if len(side.parts) > 1 or part.is_field:
+            own = micro.raw[rows[self.effects[rows] == state]]
+            if len(micro.variables) > 1 or variable.is_field:
                 meanings.append("")
-            elif part.is_category:
-                names = np.array(feature_names(part))[own.any(axis=0)]
+            elif variable.is_category:
+                names = np.array(feature_names(variable))[own.any(axis=0)]
                 meanings.append(listed(names, most=3, last="or"))
             elif len(levels := np.unique(own)) <= 3:
-                meanings.append(f"{part.name} = {listed((f'{v:g}' for v in levels), last='or')}")
+                meanings.append(
+                    f"{variable.name} = {listed((f'{v:g}' for v in levels), last='or')}"
+                )
             else:
-                meanings.append(f"{part.name} near {np.median(own):.3g}")
+                meanings.append(f"{variable.name} near {np.median(own):.3g}")
         return meanings
 
     def probabilities(self, counts: np.ndarray, **first: np.ndarray | list[str]) -> pd.DataFrame:
@@ -90,23 +94,23 @@ class Macro:
         # Against all the variance, also what the leading components leave out.
         level = data.effect.scaled[data.train[1]].mean(axis=0)
         total = max(((data.effect.scaled[later] - level) ** 2).sum(dtype=float), 1e-30)
-        blind = ((targets[later] - learned[1].mean(axis=0)) ** 2).sum(dtype=float)
+        baseline = ((targets[later] - learned[1].mean(axis=0)) ** 2).sum(dtype=float)
         commonest = self.counts(data.train).sum(axis=0).argmax()
         hits = counts[np.arange(len(counts)), self.table.argmax(axis=1)]
         return CflScores(
-            r2=(blind - ((targets[later] - expected[earlier]) ** 2).sum(dtype=float)) / total,
-            r2_states=(blind - ((targets[later] - by_state) ** 2).sum()) / total,
+            r2=(baseline - ((targets[later] - expected[earlier]) ** 2).sum(dtype=float)) / total,
+            r2_states=(baseline - ((targets[later] - by_state) ** 2).sum()) / total,
             accuracy=hits.sum() / counts.sum(),
             accuracy_baseline=counts[:, commonest].sum() / counts.sum(),
         )
 
     def rows(self) -> pd.DataFrame:
         """Every row of the inputs, in their order, with its states."""
-        sheets = self.data.sheets
-        use = np.where(np.concatenate([s.experimental for s in sheets]), "experiment", "train")
+        sources = self.data.sources
+        use = np.where(np.concatenate([s.experimental for s in sources]), "experiment", "train")
         use[self.data.test_rows] = "test"
-        table = pd.DataFrame({"use": use, "row": np.concatenate([range(len(s)) for s in sheets])})
-        inputs = [sheet.samples for sheet in sheets]
+        table = pd.DataFrame({"use": use, "row": np.concatenate([range(len(s)) for s in sources])})
+        inputs = [source.samples for source in sources]
         if all(own.dimension in own.dataset.coords for own in inputs):
             labels = [own.column(own.dimension).astype("str") for own in inputs]
             table["time" if self.data.in_time else "sample"] = pd.concat(labels).to_numpy()

@@ -7,11 +7,11 @@ from hawk.core.context import Context
 from hawk.core.finding import Finding
 from hawk.core.threads import serial_algebra
 from hawk.core.wording import counted, listed
-from hawk.processes.cfl.counting import MOST_CHOSEN
+from hawk.processes.cfl.clustering import MOST_CHOSEN
 from hawk.processes.cfl.data import prepare
-from hawk.processes.cfl.estimate import Estimate, estimate, reduced
-from hawk.processes.cfl.experiments import LEAST_EXPERIMENTS, hidden_difference, recommend
-from hawk.processes.cfl.macro import Macro
+from hawk.processes.cfl.estimate import ConditionalMean, estimate, reduced
+from hawk.processes.cfl.experiments import LEAST_EXPERIMENTS, difference_bound, recommend
+from hawk.processes.cfl.macro import MacroModel
 from hawk.processes.cfl.options import CflOptions
 from hawk.processes.cfl.patterns import importance_table
 from hawk.processes.cfl.result import CausalPartition, CflAnswer, CflScores, FeatureImportance
@@ -22,7 +22,7 @@ _LISTED_FEATURES = 20
 
 
 @serial_algebra()
-def run(options: CflOptions, context: Context) -> Finding[CflAnswer, Macro]:
+def run(options: CflOptions, context: Context) -> Finding[CflAnswer, MacroModel]:
     context.report(0, "Reading the data")
     data, seed = prepare(options), options.seed
     effects = reduced(data.effect.scaled, data.train[1], _MOST_COMPONENTS, seed)
@@ -31,30 +31,32 @@ def run(options: CflOptions, context: Context) -> Finding[CflAnswer, Macro]:
             f"Effects were compared by their {effects.shape[1]} leading principal components."
         )
     targets = effects[data.train[1]]
-    found = estimate(data, targets, options.estimator, seed, context.part(0.1, 0.7))
+    expectation = estimate(data, targets, options.estimator, seed, context.part(0.1, 0.7))
     context.report(0.7, "Finding the cause states")
-    causes = cause_states(data, found, targets, options.cause_states, seed)
+    causes = cause_states(data, expectation, targets, options.cause_states, seed)
     context.report(0.8, "Finding the effect states")
     own = causes[data.train[0]]
-    macro = Macro(data, causes, effect_states(data, effects, own, options.effect_states, seed))
+    macro = MacroModel(data, causes, effect_states(data, effects, own, options.effect_states, seed))
     context.report(0.9, "Describing the states")
-    recommended = data.train[0, recommend(found.expected[data.train[0]], own)]
+    recommended = data.train[0, recommend(expectation.expected[data.train[0]], own)]
     importance = importance_table(macro.patterns)
-    answer = _answer(macro, found, recommended, macro.scores(found.expected, effects), importance)
+    answer = _answer(
+        macro, expectation, recommended, macro.scores(expectation.expected, effects), importance
+    )
     return Finding(
-        summary=_summary(macro, found, answer.scores),
+        summary=_summary(macro, expectation, answer.scores),
         answer=answer,
         data=data.record,
         tables=_tables(answer, macro, recommended) | {"importance": importance},
-        warnings=data.warnings + _warnings(macro, found, options),
+        warnings=data.warnings + _warnings(macro, expectation, options),
         resolved={"cause_states": answer.cause_states, "effect_states": answer.effect_states},
         details=macro,
     )
 
 
 def _answer(
-    macro: Macro,
-    found: Estimate,
+    macro: MacroModel,
+    expectation: ConditionalMean,
     recommended: np.ndarray,
     scores: CflScores,
     importance: pd.DataFrame,
@@ -78,14 +80,14 @@ def _answer(
         cause_states=len(macro.table),
         effect_states=macro.table.shape[1],
         counts=macro.counts(data.train).tolist(),
-        estimator=found.estimator,
-        validation_r2=found.validation_r2,
+        estimator=expectation.estimator,
+        validation_r2=expectation.validation_r2,
         causal=causal,
         interventions=[
             recommended[macro.causes[recommended] == state].tolist()
             for state in range(len(macro.table))
         ],
-        test_rows=(rows - (len(data.sheets[0]) if len(data.sheets) > 1 else 0)).tolist(),
+        test_rows=(rows - (len(data.sources[0]) if len(data.sources) > 1 else 0)).tolist(),
         test_cause_states=of_test_rows(macro.causes),
         test_effect_states=of_test_rows(macro.effects),
         test_table=row_shares(macro.counts(data.test)).tolist(),
@@ -94,7 +96,9 @@ def _answer(
     )
 
 
-def _tables(answer: CflAnswer, macro: Macro, recommended: np.ndarray) -> dict[str, pd.DataFrame]:
+def _tables(
+    answer: CflAnswer, macro: MacroModel, recommended: np.ndarray
+) -> dict[str, pd.DataFrame]:
     rows, states, groups = macro.rows(), np.arange(answer.cause_states), macro.groups or []
     estimators = [(name, r2, name == answer.estimator) for name, r2 in answer.validation_r2.items()]
     scores = [
@@ -120,10 +124,10 @@ def _tables(answer: CflAnswer, macro: Macro, recommended: np.ndarray) -> dict[st
     }
 
 
-def _summary(macro: Macro, found: Estimate, scores: CflScores) -> str:
-    sheet, (causes, effects) = macro.data.sheets[0], macro.table.shape
-    cause, effect = listed(sheet.cause, most=3), listed(sheet.effect, most=3)
-    if causes == 1 and not found.is_predictive:
+def _summary(macro: MacroModel, expectation: ConditionalMean, scores: CflScores) -> str:
+    source, (causes, effects) = macro.data.sources[0], macro.table.shape
+    cause, effect = listed(source.cause, most=3), listed(source.effect, most=3)
+    if causes == 1 and not expectation.is_predictive:
         return (
             f"No macro-states were found: on rows left out of the fit, {cause} did not "
             f"predict the mean of {effect} better than chance."
@@ -154,9 +158,9 @@ def _summary(macro: Macro, found: Estimate, scores: CflScores) -> str:
     return " ".join(sentences)
 
 
-def _warnings(macro: Macro, found: Estimate, options: CflOptions) -> list[str]:
+def _warnings(macro: MacroModel, expectation: ConditionalMean, options: CflOptions) -> list[str]:
     warnings = []
-    if not found.is_predictive and len(macro.table) > 1:
+    if not expectation.is_predictive and len(macro.table) > 1:
         warnings.append(
             "On rows left out of the fit, the cause did not predict the effect better than chance, "
             "so these states may be noise."
@@ -180,9 +184,9 @@ def _warnings(macro: Macro, found: Estimate, options: CflOptions) -> list[str]:
                 f"With fewer than {LEAST_EXPERIMENTS} experiments each, these cause states were "
                 f"not tested and stay apart: {listed(few)}."
             )
-        if (open_gap := hidden_difference(counts, macro.groups)) > 0.15:
+        if (bound := difference_bound(counts, macro.groups)) > 0.15:
             warnings.append(
-                f"Merged states could still differ by up to {open_gap:.2f} in probability. "
+                f"Merged states could still differ by up to {bound:.2f} in probability. "
                 "More experiments would narrow that."
             )
     return warnings

@@ -12,7 +12,7 @@ import numpy as np
 import optax
 
 from hawk.core.context import Context
-from hawk.processes.cfl.sides import Part
+from hawk.processes.cfl.microvariables import InputVariable
 from hawk.stats.jax_setup import jax, jnp
 
 _WINDOW, _FILTERS, _HIDDEN = 5, 8, 16
@@ -29,13 +29,13 @@ type Weights = dict[str, Any]
 type Inputs = tuple[Any, Any]  # images [row, y, x, channel], and the other columns
 
 
-def as_inputs(parts: list[Part], values: np.ndarray) -> Inputs:
+def as_inputs(variables: list[InputVariable], values: np.ndarray) -> Inputs:
     """The fields that share the first grid become channels, as do their levels."""
-    grids = [part for part in parts if part.template.ndim >= 2]
+    grids = [variable for variable in variables if variable.template.ndim >= 2]
     shape = grids[0].template.shape[-2:]
     is_image = np.zeros(values.shape[1], bool)
-    for part in grids:
-        is_image[part.columns] = part.template.shape[-2:] == shape
+    for variable in grids:
+        is_image[variable.columns] = variable.template.shape[-2:] == shape
     images = values[:, is_image].reshape(len(values), -1, *shape)
     side = math.ceil(math.sqrt(math.prod(shape) / _MOST_CELLS))
     for axis, block in ((1, math.ceil(images.shape[1] / _MOST_CHANNELS)), (2, side), (3, side)):
@@ -50,13 +50,13 @@ def fit_network(
     rows: np.ndarray,
     targets: np.ndarray,
     split: tuple[np.ndarray, np.ndarray],
-    hopeless: float,
+    stopping_loss: float,
     seed: int,
     context: Context,
 ) -> Callable[[np.ndarray], np.ndarray]:
     """Train on some of `rows`, keep the round that is best on the rest, and return a predictor.
 
-    Training ends early if the mean loss is still above `hopeless` after the first rounds.
+    Training ends early if the mean loss is still above `stopping_loss` after the first rounds.
     """
     random = np.random.default_rng(seed)
     fit, validation = split[0], split[1][:: len(split[1]) // 4000 + 1]
@@ -79,7 +79,7 @@ def fit_network(
         misses = predict(weights, rows[validation]) - targets[validation]
         if (error := (misses**2).sum(axis=1).mean()) < least:
             best, least = weights, error
-        if done + 1 == _TRIAL_ROUNDS and least > hopeless:
+        if done + 1 == _TRIAL_ROUNDS and least > stopping_loss:
             break
     return lambda wanted: predict(best, wanted)
 

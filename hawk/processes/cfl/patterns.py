@@ -7,51 +7,57 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from hawk.processes.cfl.counting import state_means
+from hawk.processes.cfl.clustering import state_means
+from hawk.processes.cfl.microvariables import InputVariable, Microvariable
 from hawk.processes.cfl.result import Role
-from hawk.processes.cfl.sides import Part, Side
 
 _BINS = 20
 _CHUNK = 256
 
 
 @dataclass(frozen=True)
-class Pattern:
-    part: Part
+class StatePattern:
+    """The composite of one variable in each macro-state, and the importance of its cells."""
+
+    variable: InputVariable
     mean: xr.DataArray  # the first dimension is the state
     anomaly: xr.DataArray
     importance: xr.DataArray
     spread: float  # the variable's standard deviation
 
 
-def find_patterns(role: Role, side: Side, rows: np.ndarray, states: np.ndarray) -> list[Pattern]:
-    count, scaled = states.max() + 1, side.scaled[rows]
-    importance = np.where(np.isnan(side.units), np.nan, feature_importance(scaled, states))
-    raw = side.raw[rows]
+def find_patterns(
+    role: Role, micro: Microvariable, rows: np.ndarray, states: np.ndarray
+) -> list[StatePattern]:
+    count, scaled = states.max() + 1, micro.scaled[rows]
+    importance = np.where(np.isnan(micro.units), np.nan, feature_importance(scaled, states))
+    raw = micro.raw[rows]
     scaled[np.isnan(raw)] = np.nan
     means = state_means(states, raw, count)
-    anomalies = state_means(states, scaled, count) * side.units
+    anomalies = state_means(states, scaled, count) * micro.units
 
-    def shaped(part: Part, values: np.ndarray, what: str, units: str | None) -> xr.DataArray:
-        own, template = values[..., part.columns], part.template
+    def shaped(
+        variable: InputVariable, values: np.ndarray, what: str, units: str | None
+    ) -> xr.DataArray:
+        own, template = values[..., variable.columns], variable.template
         by_state = {f"{role}_state": np.arange(count)} if own.ndim == 2 else {}
         return xr.DataArray(
             own.reshape((*own.shape[:-1], *template.shape)),
             coords={**by_state, **template.coords},
             dims=(*by_state, *template.dims),
-            attrs={"long_name": f"{part.name}: {what}"} | ({"units": units} if units else {}),
+            attrs={"long_name": f"{variable.name}: {what}"} | ({"units": units} if units else {}),
         )
 
     patterns = []
-    for part in side.parts:
-        units, scales = part.template.attrs.get("units"), side.units[part.columns]
+    for variable in micro.variables:
+        units, scales = variable.template.attrs.get("units"), micro.units[variable.columns]
         if not np.isnan(scales).all():
             patterns.append(
-                Pattern(
-                    part,
-                    shaped(part, means, f"mean in each {role} state", units),
-                    shaped(part, anomalies, f"mean anomaly in each {role} state", units),
-                    shaped(part, importance, f"divergence between {role} states", "bit"),
+                StatePattern(
+                    variable,
+                    shaped(variable, means, f"mean in each {role} state", units),
+                    shaped(variable, anomalies, f"mean anomaly in each {role} state", units),
+                    shaped(variable, importance, f"divergence between {role} states", "bit"),
                     float(np.nanmedian(scales)),
                 )
             )
@@ -78,25 +84,27 @@ def feature_importance(values: np.ndarray, states: np.ndarray) -> np.ndarray:
     return importance
 
 
-def feature_names(part: Part) -> list[str]:
+def feature_names(variable: InputVariable) -> list[str]:
     """'rain', or for each cell 'sst (lat=2.5, lon=180)'."""
-    template = part.template
-    if part.is_category:
-        return [f"{part.name} = {label}" for label in template[template.dims[0]].to_numpy()]
+    template = variable.template
+    if variable.is_category:
+        return [f"{variable.name} = {label}" for label in template[template.dims[0]].to_numpy()]
     axes = [
         [f"{d}={v:g}" if isinstance(v, float) else f"{d}={v}" for v in template[d].values.tolist()]
         for d in template.dims
     ]
-    return [f"{part.name} ({', '.join(cell)})" if cell else part.name for cell in product(*axes)]
+    return [
+        f"{variable.name} ({', '.join(cell)})" if cell else variable.name for cell in product(*axes)
+    ]
 
 
-def importance_table(patterns: dict[Role, list[Pattern]]) -> pd.DataFrame:
+def importance_table(patterns: dict[Role, list[StatePattern]]) -> pd.DataFrame:
     """Causes, then effects, each with its most important feature first."""
     tables = [
         pd.DataFrame(
             {
                 "side": role,
-                "feature": [name for pattern in own for name in feature_names(pattern.part)],
+                "feature": [name for pattern in own for name in feature_names(pattern.variable)],
                 "importance": np.concatenate([p.importance.to_numpy().ravel() for p in own]),
             }
         )

@@ -17,7 +17,7 @@ _SEEN = {"0", "0.0", "false", "no", "observation", "observational", "observed"}
 
 
 @dataclass(frozen=True)
-class Sheet:
+class InputSamples:
     """The chosen variables of one input."""
 
     samples: SampleSet
@@ -30,7 +30,7 @@ class Sheet:
         return len(self.steps)
 
 
-def read_sheet(option: str, options: CflOptions, like: Sheet | None = None) -> Sheet:
+def read_input(option: str, options: CflOptions, like: InputSamples | None = None) -> InputSamples:
     samples = read_samples(getattr(options, option), option, options.missing_value)
     known = [name for name in samples.names if name != samples.dimension]
     cause = match_patterns((like or options).cause, known, "Cause", option, "cause")
@@ -60,7 +60,7 @@ def read_sheet(option: str, options: CflOptions, like: Sheet | None = None) -> S
         samples = samples.in_units_of(like.samples, [*like.cause, *like.effect])
         if options.anomalies == "auto" and like.samples.times.frequency.is_dated:
             steps = _steps_like(like.samples, samples)
-    return Sheet(samples, cause, effect, experimental, steps)
+    return InputSamples(samples, cause, effect, experimental, steps)
 
 
 def _steps_like(train: SampleSet, test: SampleSet) -> np.ndarray:

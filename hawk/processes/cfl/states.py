@@ -3,10 +3,10 @@
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from hawk.processes.cfl.counting import MOST_CHOSEN, find_centres, nearest, state_means
-from hawk.processes.cfl.data import Data
-from hawk.processes.cfl.estimate import Estimate
-from hawk.processes.cfl.sides import MOST_LEVELS
+from hawk.processes.cfl.clustering import MOST_CHOSEN, find_centres, nearest, state_means
+from hawk.processes.cfl.data import MicroData
+from hawk.processes.cfl.estimate import ConditionalMean
+from hawk.processes.cfl.microvariables import MOST_LEVELS
 
 NO_STATE = -1
 _MOST_REFERENCES = 20_000
@@ -14,7 +14,7 @@ _CHUNK = 10_000
 
 
 def cause_states(
-    data: Data, estimate: Estimate, targets: np.ndarray, asked: int | None, seed: int
+    data: MicroData, estimate: ConditionalMean, targets: np.ndarray, asked: int | None, seed: int
 ) -> np.ndarray:
     """Each row's state: causes are alike when they lead to the same expected effect."""
     points = estimate.expected[data.train[0]]
@@ -25,7 +25,7 @@ def cause_states(
 
 
 def effect_states(
-    data: Data, effects: np.ndarray, causes: np.ndarray, asked: int | None, seed: int
+    data: MicroData, effects: np.ndarray, causes: np.ndarray, asked: int | None, seed: int
 ) -> np.ndarray:
     """Each row's state: effects are alike when each cause state makes them equally likely.
 
@@ -39,7 +39,7 @@ def effect_states(
         tallies = cross_counts(own, causes, (len(levels), count))[nearest(effects, levels)]
         points, most = row_shares(tallies / np.bincount(causes)), MOST_CHOSEN
     else:
-        tallies = _neighbours_causes(effects, rows, causes, seed)
+        tallies = _neighbour_counts(effects, rows, causes, seed)
         # More would only grade the overlap between the cause states ever more finely.
         points, most = row_shares(tallies / np.bincount(causes)), count
     judged = points[rows], np.eye(count, dtype=np.float32)[causes]
@@ -47,7 +47,7 @@ def effect_states(
     return _numbered(nearest(points, centres), rows, effects[rows], data.effect.usable)
 
 
-def _neighbours_causes(
+def _neighbour_counts(
     effects: np.ndarray, rows: np.ndarray, causes: np.ndarray, seed: int
 ) -> np.ndarray:
     """For every row, how many of the nearest training effects came with each cause state."""

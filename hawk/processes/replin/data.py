@@ -25,7 +25,9 @@ _NOTHING = {"", "-", "0", "no", "none", "false", "obs", "observed", "observation
 
 
 @dataclass(frozen=True)
-class Rows:
+class LabelledRows:
+    """Observational and interventional samples, with the class of each label."""
+
     features: np.ndarray  # rows × features
     classes: np.ndarray  # rows × labels; -1 for a class that training never saw
     intervened: np.ndarray  # the label that was set, or OBSERVED
@@ -34,8 +36,8 @@ class Rows:
     def __len__(self) -> int:
         return len(self.number)
 
-    def __getitem__(self, rows: np.ndarray) -> Rows:
-        return Rows(*(array[rows] for array in vars(self).values()))
+    def __getitem__(self, rows: np.ndarray) -> LabelledRows:
+        return LabelledRows(*(array[rows] for array in vars(self).values()))
 
     @property
     def is_interventional(self) -> np.ndarray:
@@ -46,7 +48,7 @@ class Rows:
         """Masks of the observational and of the interventional rows."""
         return ~self.is_interventional, self.is_interventional
 
-    def split(self, fraction: float, seed: int, in_time: bool) -> tuple[Rows, Rows]:
+    def split(self, fraction: float, seed: int, in_time: bool) -> tuple[LabelledRows, LabelledRows]:
         """Kept and held-out rows. Each kind of intervention is shared out, as some are rare."""
         is_held = np.zeros(len(self), bool)
         for kind in np.unique(self.intervened):
@@ -56,18 +58,20 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Task:
+class ClassificationTask:
+    """The labels to predict, the causal graph among them, and the training and test rows."""
+
     labels: list[str]
     classes: list[list[str]]
     parents: np.ndarray  # [effect, cause]
     feature_names: list[str]
-    train: Rows
-    test: Rows
+    train: LabelledRows
+    test: LabelledRows
     in_time: bool  # then the training rows are in order of time
     record: DataRecord
 
 
-def load_task(options: ReplinOptions) -> Task:
+def load_task(options: ReplinOptions) -> ClassificationTask:
     data = read_samples(options.dataset_train, "dataset_train", options.missing_value)
     labels = [*dict.fromkeys(data.match(name, "Label", "labels") for name in options.labels)]
     limits.require_at_most(len(labels), MOST_LABELS, "labels", "Predict fewer at a time.")
@@ -80,11 +84,11 @@ def load_task(options: ReplinOptions) -> Task:
     record.variables, record.units = variables + labels, data.units(variables)
     classes = [_classes(data.column(label)) for label in labels]
 
-    def rows_of(samples: SampleSet) -> Rows:
+    def rows_of(samples: SampleSet) -> LabelledRows:
         names = [samples.match(name, "The variable") for name in (marker, *labels)]
         samples = samples if samples is data else samples.along(names[:1])
         marks, *texts = (as_labels(samples.column(name)) for name in names)
-        rows = Rows(
+        rows = LabelledRows(
             feature_values(samples, variables, data),
             np.stack([*map(_codes, texts, classes, strict=True)], axis=1),
             _intervened(marks, labels, marker),
@@ -103,16 +107,18 @@ def load_task(options: ReplinOptions) -> Task:
     else:
         train, test = train.split(options.test_fraction, options.seed, data.in_time)
     _require_both_regimes(train, marker, labels)
-    chances = max(len(train), len(test)) * len(labels) * max(map(len, classes))
+    size = max(len(train), len(test)) * len(labels) * max(map(len, classes))
     remedy = "Group rare classes, or use fewer labels or rows."
-    limits.require_at_most(chances, limits.VALUES, "rows × labels × classes", remedy)
+    limits.require_at_most(size, limits.VALUES, "rows × labels × classes", remedy)
     record.rows_train, record.rows_test = len(train), len(test)
     names = [f"{n}{list(at) or ''}" for n in variables for at in np.ndindex(data.one(n).shape)]
     parents = np.array([[graph.has_edge(cause, effect) for cause in labels] for effect in labels])
-    return Task(labels, classes, parents, names, train, test, data.in_time, record)
+    return ClassificationTask(labels, classes, parents, names, train, test, data.in_time, record)
 
 
-def _usable(rows: Rows, is_labelled: np.ndarray, option: str, notes: list[str]) -> Rows:
+def _usable(
+    rows: LabelledRows, is_labelled: np.ndarray, option: str, notes: list[str]
+) -> LabelledRows:
     usable = rows[is_labelled & ~np.isnan(rows.features).all(axis=1)]
     if lost := len(rows) - len(usable):
         notes.append(f"Left out of {option}, lacking a label or all features: {lost:,} rows.")
@@ -154,14 +160,14 @@ def _intervened(texts: pd.Series, labels: list[str], marker: str) -> np.ndarray:
     return _codes(texts, labels)
 
 
-def _require_both_regimes(train: Rows, marker: str, labels: list[str]) -> None:
-    seen, done = (int(rows.sum()) for rows in train.regimes)
-    if done < _LEAST_INTERVENTIONAL:
+def _require_both_regimes(train: LabelledRows, marker: str, labels: list[str]) -> None:
+    observational, interventional = (int(rows.sum()) for rows in train.regimes)
+    if interventional < _LEAST_INTERVENTIONAL:
         raise InputError(
-            f"The training data have {done or 'no'} interventional rows, and at least "
+            f"The training data have {interventional or 'no'} interventional rows, and at least "
             f"{_LEAST_INTERVENTIONAL} are needed. In the column '{marker}', write the label that "
             f"was set ({listed(labels, last='or')}) in each row that comes from an experiment.",
             "intervention_column",
         )
     remedy = f"Leave '{marker}' empty in the rows where nothing was set"
-    require_rows(seen, "the observational data have", remedy)
+    require_rows(observational, "the observational data have", remedy)

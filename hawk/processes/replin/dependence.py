@@ -1,4 +1,4 @@
-"""How much two representations share, beside what chance alone gives."""
+"""Kernel measures of dependence between two representations, with permutation baselines."""
 
 import numpy as np
 from scipy.spatial.distance import pdist
@@ -10,10 +10,10 @@ _HSIC_FEATURES, _KCC_FEATURES, _RIDGE = 200, 100, 0.01
 
 
 def measure(first: np.ndarray, second: np.ndarray, seed: int) -> KernelDependence:
-    """Normalised HSIC and kernel canonical correlation. A baseline is the mean over shuffles."""
+    """The Hilbert-Schmidt independence criterion (HSIC) and kernel canonical correlation."""
     random = np.random.default_rng(seed)
     rows = random.permutation(len(first))[:_MOST_ROWS]
-    one, other = (_waves(side[rows].astype(float), random) for side in (first, second))
+    one, other = (_fourier_features(side[rows].astype(float), random) for side in (first, second))
     size = np.linalg.norm(one.T @ one) * np.linalg.norm(other.T @ other)
     left, right = _whitening(one), _whitening(other)
 
@@ -27,7 +27,7 @@ def measure(first: np.ndarray, second: np.ndarray, seed: int) -> KernelDependenc
     return KernelDependence(float(hsic), float(chance[0]), kcc, float(chance[1]))
 
 
-def _waves(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _fourier_features(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Centred random Fourier features, scaled so that the first 100 give covariances."""
     squares = pdist(points[:500], "sqeuclidean")
     width = np.sqrt(np.median(squares[squares > 0]) / 2) if squares.any() else 1.0

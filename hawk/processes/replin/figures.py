@@ -17,7 +17,7 @@ from hawk.plotting.style import (
     remark_figure,
     short,
 )
-from hawk.processes.replin.method import Learned
+from hawk.processes.replin.method import TrainedNetworks
 from hawk.processes.replin.result import ReplinAnswer, TrainingMethod
 from hawk.processes.replin.training import METHODS
 
@@ -30,7 +30,7 @@ _MEASURES = ("Normalised HSIC", "Kernel canonical correlation")
 _MOST_LABELS, _MOST_EDGES = 12, 6
 
 
-def accuracy(finding: Finding[ReplinAnswer, Learned]) -> Figure:
+def accuracy(finding: Finding[ReplinAnswer, TrainedNetworks]) -> Figure:
     lines = list(product(finding.details.task.labels[:_MOST_LABELS], METHODS))
     title = "Accuracy with and without intervention"
     if not finding.data.rows_test:
@@ -39,18 +39,22 @@ def accuracy(finding: Finding[ReplinAnswer, Learned]) -> Figure:
     axes = figure.subplots()
     places = np.arange(len(lines)) + np.arange(len(lines)) // len(METHODS) * 0.6
     shares = [finding.answer.accuracy[method][label] for label, method in lines]
-    seen, done = 100 * np.array([(own.observational, own.interventional) for own in shares]).T
-    axes.hlines(places, seen, done, color=PALE, linewidth=4)
-    axes.plot(seen, places, "o", color=GREY, mfc="white", ms=8, label="Observational test rows")
-    axes.plot(done, places, "D", color=BLUE, ms=5, label="Interventional test rows")
+    observational, interventional = (
+        100 * np.array([(own.observational, own.interventional) for own in shares]).T
+    )
+    axes.hlines(places, observational, interventional, color=PALE, linewidth=4)
+    axes.plot(
+        observational, places, "o", color=GREY, mfc="white", ms=8, label="Observational test rows"
+    )
+    axes.plot(interventional, places, "D", color=BLUE, ms=5, label="Interventional test rows")
     axes.set_yticks(places, [f"{short(label, 30)}: {METHODS[method]}" for label, method in lines])
     axes.set(xlabel="Rows predicted correctly [%]", ylim=(places[-1] + 0.7, -0.7))
     figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
-def accuracy_against_dependence(finding: Finding[ReplinAnswer, Learned]) -> Figure:
-    learned, task = finding.details, finding.details.task
+def accuracy_against_dependence(finding: Finding[ReplinAnswer, TrainedNetworks]) -> Figure:
+    trained, task = finding.details, finding.details.task
     edges = [*zip(*(finding.answer.dependence[method].edges for method in _MARKS), strict=True)]
     title = "Accuracy against dependence, where an edge was cut"
     if not edges:
@@ -63,7 +67,7 @@ def accuracy_against_dependence(finding: Finding[ReplinAnswer, Learned]) -> Figu
     for panels, by_method in zip(grid, edges, strict=True):
         cause, effect = by_method[0].cause, by_method[0].effect
         rows = task.test.intervened == task.labels.index(effect)
-        heights = [100 * learned.accuracy(m, task.labels.index(cause), rows) for m in _MARKS]
+        heights = [100 * trained.accuracy(m, task.labels.index(cause), rows) for m in _MARKS]
         hsic = [(edge.hsic, edge.hsic_baseline) for edge in by_method]
         kcc = [(edge.kcc, edge.kcc_baseline) for edge in by_method]
         for axes, measured in zip(panels, (hsic, kcc), strict=True):
@@ -80,21 +84,21 @@ def accuracy_against_dependence(finding: Finding[ReplinAnswer, Learned]) -> Figu
     return figure
 
 
-def histograms(finding: Finding[ReplinAnswer, Learned]) -> Figure:
-    learned = finding.details
+def histograms(finding: Finding[ReplinAnswer, TrainedNetworks]) -> Figure:
+    trained = finding.details
     if not finding.data.rows_test:
         return remark_figure("Learned features, by regime", "No rows were held out.")
-    at = learned.exposed
-    figure = new_figure(8, 6, f"Learned features of {short(learned.task.labels[at])}, by regime")
+    at = trained.most_affected
+    figure = new_figure(8, 6, f"Learned features of {short(trained.task.labels[at])}, by regime")
     grid = figure.subplots(len(METHODS), 3)
     styles = (
         {"label": "Observational test rows", "color": ORANGE, "alpha": 0.6, "fill": True},
         {"label": "Interventional test rows", "color": BLUE, "linewidth": 1.5},
     )
-    for panels, (method, features) in zip(grid, learned.representations.items(), strict=True):
+    for panels, (method, features) in zip(grid, trained.representations.items(), strict=True):
         for axes, values in zip(panels, features[:, at].T, strict=False):
             edges = np.histogram_bin_edges(values.astype(float), 30)
-            for rows, style in zip(learned.task.test.regimes, styles, strict=True):
+            for rows, style in zip(trained.task.test.regimes, styles, strict=True):
                 shares = 100 * np.histogram(values[rows], edges)[0] / max(rows.sum(), 1)
                 axes.stairs(shares, edges, **style)
         panels[0].set(title=METHODS[method], ylabel="Rows [%]")

@@ -9,7 +9,7 @@ from hawk.core.context import Context
 from hawk.core.finding import Finding
 from hawk.core.threads import serial_algebra
 from hawk.core.wording import counted, listed
-from hawk.processes.replin.data import Task, load_task
+from hawk.processes.replin.data import ClassificationTask, load_task
 from hawk.processes.replin.dependence import measure
 from hawk.processes.replin.network import Network, Scaling
 from hawk.processes.replin.options import ReplinOptions
@@ -29,10 +29,10 @@ _LEAST_STEP_SECONDS = 5e-5  # for each label
 
 
 @dataclass(frozen=True)
-class Learned:
+class TrainedNetworks:
     """The networks, and what each makes of the test rows, by method."""
 
-    task: Task
+    task: ClassificationTask
     scaling: Scaling
     networks: dict[TrainingMethod, Network]
     representations: dict[TrainingMethod, np.ndarray]  # [row, label, feature]
@@ -46,19 +46,22 @@ class Learned:
         return float(self.hits(method)[rows, label].mean()) if rows.any() else np.nan
 
     @property
-    def exposed(self) -> int:
+    def most_affected(self) -> int:
         """The label that interventions harm most, over all three methods."""
-        seen, done = self.task.test.regimes
-        if not done.any():
+        observational, interventional = self.task.test.regimes
+        if not interventional.any():
             return int(self.task.parents.any(axis=0).argmax())
         hits = np.mean([self.hits(method) for method in METHODS], axis=0)
         return int(
-            np.argmin(hits[done].mean(axis=0) - (hits[seen].mean(axis=0) if seen.any() else 1))
+            np.argmin(
+                hits[interventional].mean(axis=0)
+                - (hits[observational].mean(axis=0) if observational.any() else 1)
+            )
         )
 
 
 @serial_algebra()
-def run(options: ReplinOptions, context: Context) -> Finding[ReplinAnswer, Learned]:
+def run(options: ReplinOptions, context: Context) -> Finding[ReplinAnswer, TrainedNetworks]:
     context.report(0, "Reading the data")
     task = load_task(options)
     context.afford(6 * options.steps * len(task.labels) * _LEAST_STEP_SECONDS, "Lower steps.")
@@ -72,12 +75,12 @@ def run(options: ReplinOptions, context: Context) -> Finding[ReplinAnswer, Learn
 
     context.report(0.95, "Scoring the test rows")
     inputs = scaling(task.test.features)
-    learned = Learned(task, scaling, networks, {}, {})
+    trained = TrainedNetworks(task, scaling, networks, {}, {})
     for method, network in networks.items():
-        learned.representations[method], chances = network(inputs)
-        learned.predictions[method] = chances.argmax(axis=2)
+        trained.representations[method], probabilities = network(inputs)
+        trained.predictions[method] = probabilities.argmax(axis=2)
     accuracy: dict[str, dict[str, RegimeAccuracy]] = {
-        method: _accuracy(learned, method) for method in METHODS
+        method: _accuracy(trained, method) for method in METHODS
     }
     answer = ReplinAnswer(
         accuracy=accuracy,
@@ -85,31 +88,31 @@ def run(options: ReplinOptions, context: Context) -> Finding[ReplinAnswer, Learn
             method: {label: _relative_drop(shares) for label, shares in own.items()}
             for method, own in accuracy.items()
         },
-        dependence={method: _dependence(learned, method, options.seed) for method in METHODS},
+        dependence={method: _dependence(trained, method, options.seed) for method in METHODS},
         settings=[trial for trial in trials if trial.chosen],
     )
     return Finding(
-        summary=_summary(answer, learned),
+        summary=_summary(answer, trained),
         answer=answer,
         data=task.record,
         tables={
             "accuracy": _accuracy_table(answer, task.labels),
             "dependence": _dependence_table(answer),
-            "interventions": _by_intervention(learned),
+            "interventions": _by_intervention(trained),
             "settings": pd.DataFrame(trials),
-            "predictions": _predictions(learned),
+            "predictions": _predictions(trained),
         },
         warnings=_warnings(task),
         resolved={"labels": task.labels},
-        details=learned,
+        details=trained,
     )
 
 
-def _accuracy(learned: Learned, method: TrainingMethod) -> dict[str, RegimeAccuracy]:
-    regimes = learned.task.test.regimes
+def _accuracy(trained: TrainedNetworks, method: TrainingMethod) -> dict[str, RegimeAccuracy]:
+    regimes = trained.task.test.regimes
     return {
-        label: RegimeAccuracy(*(learned.accuracy(method, at, rows) for rows in regimes))
-        for at, label in enumerate(learned.task.labels)
+        label: RegimeAccuracy(*(trained.accuracy(method, at, rows) for rows in regimes))
+        for at, label in enumerate(trained.task.labels)
     }
 
 
@@ -118,9 +121,9 @@ def _relative_drop(accuracy: RegimeAccuracy) -> float:
     return float(1 - np.divide(accuracy.interventional, accuracy.observational))
 
 
-def _dependence(learned: Learned, method: TrainingMethod, seed: int) -> MeanDependence:
+def _dependence(trained: TrainedNetworks, method: TrainingMethod, seed: int) -> MeanDependence:
     """Along each edge, in the test rows where an intervention cut it."""
-    task, features = learned.task, learned.representations[method]
+    task, features = trained.task, trained.representations[method]
     edges, values = [], []
     for effect, cause in np.argwhere(task.parents):
         rows = task.test.intervened == effect
@@ -158,32 +161,32 @@ def _dependence_table(answer: ReplinAnswer) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["cause", "effect", "method", *_MEASURES])
 
 
-def _by_intervention(learned: Learned) -> pd.DataFrame:
-    labels, test, lines = learned.task.labels, learned.task.test, []
+def _by_intervention(trained: TrainedNetworks) -> pd.DataFrame:
+    labels, test, lines = trained.task.labels, trained.task.test, []
     for kind in np.unique(test.intervened[test.is_interventional]):
         rows = test.intervened == kind
         for at, label in enumerate(labels):
-            shares = [learned.accuracy(method, at, rows) for method in METHODS]
+            shares = [trained.accuracy(method, at, rows) for method in METHODS]
             lines.append((labels[kind], label, int(rows.sum()), *shares))
     return pd.DataFrame(lines, columns=["intervened", "label", "rows", *METHODS])
 
 
-def _predictions(learned: Learned) -> pd.DataFrame:
-    task, test = learned.task, learned.task.test
+def _predictions(trained: TrainedNetworks) -> pd.DataFrame:
+    task, test = trained.task, trained.task.test
     columns = [
         pd.Series(test.number, name="row"),
         pd.Series(np.take([*task.labels, ""], test.intervened), name="intervened"),
     ]
     for at, (label, classes) in enumerate(zip(task.labels, task.classes, strict=True)):
-        for source, codes in [("true", test.classes), *learned.predictions.items()]:
+        for source, codes in [("true", test.classes), *trained.predictions.items()]:
             columns.append(
                 pd.Series(np.take([*classes, ""], codes[:, at]), name=f"{label}_{source}")
             )
     return pd.concat(columns, axis=1)
 
 
-def _summary(answer: ReplinAnswer, learned: Learned) -> str:
-    task, at = learned.task, learned.exposed
+def _summary(answer: ReplinAnswer, trained: TrainedNetworks) -> str:
+    task, at = trained.task, trained.most_affected
     rows = task.test.is_interventional
     if not rows.any():
         return (
@@ -199,7 +202,7 @@ def _summary(answer: ReplinAnswer, learned: Learned) -> str:
         f"{listed(f'{shares[method]:.1%} for {METHODS[method]}' for method in others)}."
     ]
     for method in others:
-        lead = learned.hits("replin")[rows, at].astype(float) - learned.hits(method)[rows, at]
+        lead = trained.hits("replin")[rows, at].astype(float) - trained.hits(method)[rows, at]
         margin = 2 * np.sqrt((lead**2).sum())  # McNemar's test
         if lead.sum() < -margin:
             sentences.append(f"{METHODS[method]} does better than RepLIn here.")
@@ -209,7 +212,7 @@ def _summary(answer: ReplinAnswer, learned: Learned) -> str:
     return " ".join(sentences)
 
 
-def _warnings(task: Task) -> list[str]:
+def _warnings(task: ClassificationTask) -> list[str]:
     warnings = []
     if not task.parents[task.train.intervened[task.train.is_interventional]].any():
         warnings.append(

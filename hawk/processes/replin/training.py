@@ -11,7 +11,7 @@ from hawk.core.context import Context
 from hawk.core.errors import InputError
 from hawk.data.prepare.split import VALIDATION_FRACTION
 from hawk.processes.replin import losses
-from hawk.processes.replin.data import OBSERVED, Rows, Task
+from hawk.processes.replin.data import OBSERVED, ClassificationTask, LabelledRows
 from hawk.processes.replin.network import Layers, Network, forward
 from hawk.processes.replin.options import ReplinOptions
 from hawk.processes.replin.result import HyperparameterTrial, TrainingMethod
@@ -22,7 +22,7 @@ METHODS: dict[TrainingMethod, str] = {
     "erm": "ERM",
     "erm_resampled": "ERM-Resampled",
 }
-_SEEN, _SET = 192, 64  # observational and interventional rows in a step
+_OBSERVATIONAL, _INTERVENTIONAL = 192, 64  # rows in a step
 _ROUND = 50  # steps in one compiled call
 _RATE = 0.01
 _RAMP = (0.66, 0.99)  # the part of training in which the dependence term sets in
@@ -30,21 +30,30 @@ _ADAM = optax.scale_by_adam(b2=0.99)
 
 
 @dataclass(frozen=True)
-class Settings:
-    frequency: float  # of the random waves, per standard deviation of the features
+class Hyperparameters:
+    frequency: float  # of the random Fourier features, per standard deviation of the inputs
     blur: float  # of interventional rows, as a share of the distance to their neighbours
 
 
-_CANDIDATES = (Settings(0, 0), Settings(0, 0.6), Settings(4.5, 0), Settings(4.5, 0.6))
+_CANDIDATES = (
+    Hyperparameters(0, 0),
+    Hyperparameters(0, 0.6),
+    Hyperparameters(4.5, 0),
+    Hyperparameters(4.5, 0.6),
+)
 
 
 @dataclass(frozen=True)
 class Trainer:
+    """Trains RepLIn, or a baseline by empirical risk minimisation (ERM)."""
+
     method: TrainingMethod
-    task: Task
+    task: ClassificationTask
     options: ReplinOptions
 
-    def best(self, rows: Rows, context: Context) -> tuple[Network, list[HyperparameterTrial]]:
+    def best(
+        self, rows: LabelledRows, context: Context
+    ) -> tuple[Network, list[HyperparameterTrial]]:
         """The trained network, and how each candidate fared in a short trial."""
         fit, validation = rows.split(VALIDATION_FRACTION, self.options.seed + 1, self.task.in_time)
         # ERM is the baseline that does not tell the regimes apart, so it has no rows to blur.
@@ -61,7 +70,9 @@ class Trainer:
         ]
         return self.fit(rows, chosen, self.options.steps, context.part(0.5, 1)), trials
 
-    def fit(self, rows: Rows, settings: Settings, steps: int, context: Context) -> Network:
+    def fit(
+        self, rows: LabelledRows, settings: Hyperparameters, steps: int, context: Context
+    ) -> Network:
         is_replin, random = self.method == "replin", np.random.default_rng(self.options.seed + 2)
         counts, inputs = [*map(len, self.task.classes)], rows.features.shape[1]
         network = Network.initial(inputs, counts, settings.frequency, is_replin, self.options.seed)
@@ -79,14 +90,16 @@ class Trainer:
             progress = (done + (np.arange(_ROUND) + 0.5) / _ROUND) / rounds
             child = random.choice(kinds, _ROUND)
             if self.method == "erm":
-                batch = random.integers(len(rows), size=(_ROUND, _SEEN + _SET))
+                batch = random.integers(len(rows), size=(_ROUND, _OBSERVATIONAL + _INTERVENTIONAL))
             else:
-                seen = random.choice(groups[OBSERVED], (_ROUND, _SEEN))
-                batch = np.hstack([seen, [random.choice(groups[kind], _SET) for kind in child]])
+                seen = random.choice(groups[OBSERVED], (_ROUND, _OBSERVATIONAL))
+                batch = np.hstack(
+                    [seen, [random.choice(groups[kind], _INTERVENTIONAL) for kind in child]]
+                )
             values = rows.features[batch]
             if blur is not None:
-                noise = random.standard_normal((_ROUND, _SET, inputs), np.float32)
-                values[:, _SEEN:] += blur[batch[:, _SEEN:], None] * noise
+                noise = random.standard_normal((_ROUND, _INTERVENTIONAL, inputs), np.float32)
+                values[:, _OBSERVATIONAL:] += blur[batch[:, _OBSERVATIONAL:], None] * noise
             ramp = np.interp(progress, _RAMP, (0, 1)) ** 2 * self.options.dependence_weight
             batches = {
                 "embedded": network.embedded(values),
@@ -109,7 +122,7 @@ class Trainer:
         return replace(network, layers=layers)
 
 
-def _spacing(rows: Rows) -> np.ndarray:
+def _spacing(rows: LabelledRows) -> np.ndarray:
     """For each interventional row, the distance per feature to its third nearest of that kind."""
     spacing = np.zeros(len(rows), np.float32)
     for kind in np.unique(rows.intervened[rows.is_interventional]):
@@ -124,10 +137,12 @@ def _spacing(rows: Rows) -> np.ndarray:
     return spacing
 
 
-def _brier_score(network: Network, rows: Rows) -> float:
-    """The squared error of the chances, with both regimes counting alike."""
-    chances = network(rows.features)[1]
-    errors = ((chances - (rows.classes[..., None] == np.arange(chances.shape[2]))) ** 2).sum(axis=2)
+def _brier_score(network: Network, rows: LabelledRows) -> float:
+    """The squared error of the probabilities, with both regimes counting alike."""
+    probabilities = network(rows.features)[1]
+    errors = (
+        (probabilities - (rows.classes[..., None] == np.arange(probabilities.shape[2]))) ** 2
+    ).sum(axis=2)
     return float(np.mean([errors[own].mean() for own in rows.regimes if own.any()]))
 
 
@@ -137,9 +152,9 @@ _start = jax.jit(_ADAM.init)
 @partial(jax.jit, static_argnames="has_dependence")
 def _train(layers: Layers, state: Any, batches: Any, radius: Any, has_dependence: bool) -> Any:
     def loss(own: Layers, batch: dict[str, Any]) -> Any:
-        features, logarithms = forward(own, batch["embedded"], radius)
-        truth = jax.nn.one_hot(batch["classes"].T, logarithms.shape[-1])
-        total = -(truth * logarithms).sum(axis=-1).mean()
+        features, log_probabilities = forward(own, batch["embedded"], radius)
+        truth = jax.nn.one_hot(batch["classes"].T, log_probabilities.shape[-1])
+        total = -(truth * log_probabilities).sum(axis=-1).mean()
         # Only RepLIn has a radius. The baselines share this compiled code, without the term.
         total += jax.lax.cond(
             radius > 0,
@@ -148,7 +163,7 @@ def _train(layers: Layers, state: Any, batches: Any, radius: Any, has_dependence
         )
         if has_dependence:
             terms = batch["child"], batch["parents"], batch["draws"]
-            total += losses.dependence(features[:, _SEEN:], *terms)
+            total += losses.dependence(features[:, _OBSERVATIONAL:], *terms)
         return total
 
     def step(carried: tuple[Layers, Any], batch: dict[str, Any]) -> tuple[Any, None]:

@@ -1,4 +1,4 @@
-"""The learned abstraction, told in words, tables and the keys of the result."""
+"""The learned abstraction: its answer, summary, tables and warnings."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hawk.core.wording import counted, listed
-from hawk.processes.abstraction.models import Model
+from hawk.processes.abstraction.models import CausalModel
 from hawk.processes.abstraction.problem import Problem, Solution
 from hawk.processes.abstraction.result import (
     AbstractionAnswer,
@@ -22,10 +22,12 @@ LARGEST_ERROR = float(np.sqrt(np.log(2)))
 
 
 @dataclass(frozen=True)
-class Account:
+class LearnedAbstraction:
+    """Two causal models, and the maps of states learned between them (Zennaro et al. 2023)."""
+
     method: str
-    low: Model
-    high: Model
+    low: CausalModel
+    high: CausalModel
     problem: Problem
     solution: Solution
 
@@ -53,7 +55,7 @@ class Account:
             sentences = [
                 f"The two models differ by an abstraction error of {self.error:.3f}, on a scale "
                 f"from 0 to {LARGEST_ERROR:.3f}, and most on {worst}.",
-                self._standing(),
+                self._optimality(),
             ]
         if self.solution.ties > 1:
             more = "" if self.solution.ties_complete else "At least "
@@ -63,12 +65,12 @@ class Account:
             "with transport": scores.with_transport,
             "with naive pooling": scores.naive_pooling,
         }
-        told = [f"{error:.3g} {words}" for words, error in errors.items() if not np.isnan(error)]
-        if told:
-            sentences.append(f"On the test rows, the mean squared error is {listed(told)}.")
+        phrases = [f"{error:.3g} {words}" for words, error in errors.items() if not np.isnan(error)]
+        if phrases:
+            sentences.append(f"On the test rows, the mean squared error is {listed(phrases)}.")
         return " ".join(sentences)
 
-    def _standing(self) -> str:
+    def _optimality(self) -> str:
         if not self.solution.optimal:
             finder = "search" if self.method == "search" else f"{self.method} learner"
             return f"These are the best maps that the {finder} found; better ones may exist."
@@ -106,7 +108,7 @@ class Account:
                     "variable": target.name,
                     "low_variables": ", ".join(target.members),
                     "low_state": target.low_labels,
-                    "high_state": np.take(target.scale.labels, self.solution.maps[at]),
+                    "high_state": np.take(target.space.labels, self.solution.maps[at]),
                     "remark": self.remarks(at),
                 }
             )
@@ -141,18 +143,18 @@ class Account:
             elif unmet := sorted(set(labels) - set(labels[influence > 0])):
                 warnings.append(
                     f"No low-level state that occurs maps to {target.name} = "
-                    f"{listed(np.take(target.scale.labels, unmet), last='or')}. "
+                    f"{listed(np.take(target.space.labels, unmet), last='or')}. "
                     "A spare state was put there only to make the map onto."
                 )
         return warnings
 
     def notes(self) -> list[str]:
         notes = [
-            f"{name} was cut into {counted(len(variable.scale), 'bin')} between "
+            f"{name} was cut into {counted(len(variable.space), 'bin')} between "
             f"{edges[0]:.4g} and {edges[-1]:.4g}; values beyond them count to the end bins."
             for model in (self.low, self.high)
             for name, variable in model.variables.items()
-            if (edges := variable.scale.edges) is not None
+            if (edges := variable.space.edges) is not None
         ]
         if self._spare_count:
             notes.append(
@@ -162,9 +164,9 @@ class Account:
         return notes
 
 
-def _states(model: Model) -> dict[str, VariableStates]:
-    scales = {name: variable.scale for name, variable in model.variables.items()}
+def _states(model: CausalModel) -> dict[str, VariableStates]:
+    spaces = {name: variable.space for name, variable in model.variables.items()}
     return {
-        name: VariableStates(scale.states, None if scale.edges is None else scale.edges.tolist())
-        for name, scale in scales.items()
+        name: VariableStates(space.states, None if space.edges is None else space.edges.tolist())
+        for name, space in spaces.items()
     }

@@ -16,7 +16,7 @@ from hawk.data.prepare.area import cell_areas
 from hawk.data.prepare.categories import as_labels, refuse_stray_text
 from hawk.data.prepare.frequency import Axis
 from hawk.processes.cfl.result import Role
-from hawk.processes.cfl.rows import Sheet
+from hawk.processes.cfl.rows import InputSamples
 
 MOST_LEVELS = 20  # a variable with no more distinct values is discrete
 _MOST_CATEGORIES = 100
@@ -25,7 +25,7 @@ _CHUNK = 128
 
 
 @dataclass(frozen=True)
-class Part:
+class InputVariable:
     """One variable, with the shape that it has in one sample. Categories lie along a dimension."""
 
     name: str
@@ -39,35 +39,39 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Side:
-    parts: list[Part]
+class Microvariable:
+    """The high-dimensional cause X or effect Y of Chalupka et al., made of input variables."""
+
+    variables: list[InputVariable]
     raw: np.ndarray  # training rows, then those of the test data
     scaled: np.ndarray  # anomalies, each variable with unit variance; 0 where there is no value
     units: np.ndarray  # what one scaled unit is in each column; NaN in a masked one
     usable: np.ndarray  # the rows without many gaps
 
     @cached_property
-    def kinds(self) -> np.ndarray:
+    def row_ids(self) -> np.ndarray:
         """A number for each row, which only equal rows share."""
         hashes = [hash(row.tobytes()) for row in self.scaled]
         return np.unique(hashes, return_inverse=True)[1]
 
 
-def build_side(
-    role: Role, sheets: list[Sheet], learning: np.ndarray, detrend: bool, record: DataRecord
-) -> Side:
+def build_microvariable(
+    role: Role, sources: list[InputSamples], learning: np.ndarray, detrend: bool, record: DataRecord
+) -> Microvariable:
     """Whatever is fitted is fitted on the `learning` rows, which are in order of time."""
-    names = [sheet.cause if role == "cause" else sheet.effect for sheet in sheets]
-    parts: list[Part] = []
+    names = [source.cause if role == "cause" else source.effect for source in sources]
+    variables: list[InputVariable] = []
     blocks = []
     for own in zip(*names, strict=True):
-        template, block = _variable(sheets, own, learning)
-        start = parts[-1].columns.stop if parts else 0
+        template, block = _variable(sources, own, learning)
+        start = variables[-1].columns.stop if variables else 0
         is_category = f"{own[0]}_category" in template.dims
-        parts.append(Part(own[0], template, slice(start, start + block.shape[1]), is_category))
+        variables.append(
+            InputVariable(own[0], template, slice(start, start + block.shape[1]), is_category)
+        )
         blocks.append(block)
         require_at_most(
-            len(block) * parts[-1].columns.stop,
+            len(block) * variables[-1].columns.stop,
             VALUES,
             f"values in the {role}",
             "Cut out a region, or use a coarser grid.",
@@ -79,15 +83,17 @@ def build_side(
     for start in range(0, raw.shape[1], _CHUNK):
         own_rows = raw[learning, start : start + _CHUNK]
         columns = start + np.flatnonzero(np.isnan(own_rows).mean(axis=0) <= 0.5)
-        values = _anomalies(raw[:, columns].astype(float), sheets, learning, detrend, record)
+        values = _anomalies(raw[:, columns].astype(float), sources, learning, detrend, record)
         scaled[:, columns], spread[columns] = values, np.nanstd(values[learning], axis=0)
     gaps = np.isnan(scaled)
     scaled[gaps] = 0
     units = np.full(raw.shape[1], np.nan)
-    for part in parts:
-        units[part.columns] = _unit(part, spread[part.columns], raw[learning, part.columns], record)
-        if role == "effect" and part.is_field:
-            units[part.columns] /= _area_weights(part, sheets[0])
+    for variable in variables:
+        units[variable.columns] = _unit(
+            variable, spread[variable.columns], raw[learning, variable.columns], record
+        )
+        if role == "effect" and variable.is_field:
+            units[variable.columns] /= _area_weights(variable, sources[0])
     if np.isnan(units).all():
         raise InputError(
             f"The {role} ({listed(names[0])}) is constant or missing in the training rows, "
@@ -95,14 +101,16 @@ def build_side(
             role,
         )
     scaled *= np.nan_to_num(1 / units).astype(np.float32)
-    return Side(parts, raw, scaled, units, gaps[:, ~np.isnan(units)].mean(axis=1) <= _MOST_GAPS)
+    return Microvariable(
+        variables, raw, scaled, units, gaps[:, ~np.isnan(units)].mean(axis=1) <= _MOST_GAPS
+    )
 
 
 def _variable(
-    sheets: list[Sheet], names: tuple[str, ...], learning: np.ndarray
+    sources: list[InputSamples], names: tuple[str, ...], learning: np.ndarray
 ) -> tuple[xr.DataArray, np.ndarray]:
-    given = [(sheet.samples, name) for sheet, name in zip(sheets, names, strict=True)]
-    template = sheets[0].samples.one(names[0])
+    given = [(source.samples, name) for source, name in zip(sources, names, strict=True)]
+    template = sources[0].samples.one(names[0])
     if template.dtype.kind in "OUST" and not template.ndim:
         columns = [samples.column(name) for samples, name in given]
         refuse_stray_text(columns[0], "dataset_train")
@@ -129,15 +137,19 @@ def _categories(
 
 
 def _anomalies(
-    values: np.ndarray, sheets: list[Sheet], learning: np.ndarray, detrend: bool, record: DataRecord
+    values: np.ndarray,
+    sources: list[InputSamples],
+    learning: np.ndarray,
+    detrend: bool,
+    record: DataRecord,
 ) -> np.ndarray:
     if detrend:
         # Less its cycle, a yes-or-no variable would no longer have two values.
         ordered = np.sort(values[learning], axis=0)
         smooth = np.flatnonzero((np.diff(ordered, axis=0) > 0).sum(axis=0) >= MOST_LEVELS)
         if len(smooth):
-            steps = np.concatenate([sheet.steps for sheet in sheets])
-            own = Axis(sheets[0].samples.times.frequency, steps[learning])
+            steps = np.concatenate([source.steps for source in sources])
+            own = Axis(sources[0].samples.times.frequency, steps[learning])
             baseline = fit_baseline(own, values[np.ix_(learning, smooth)], steps)
             values[:, smooth] -= baseline.values[len(learning) :]
             record.removed += [item for item in baseline.removed if item not in record.removed]
@@ -145,22 +157,28 @@ def _anomalies(
     return values - np.nanmean(values[learning], axis=0)
 
 
-def _unit(part: Part, spread: np.ndarray, raw: np.ndarray, record: DataRecord) -> np.ndarray:
+def _unit(
+    variable: InputVariable, spread: np.ndarray, raw: np.ndarray, record: DataRecord
+) -> np.ndarray:
     """One scale for all of a variable's cells, so that quiet cells stay quiet."""
     present = ~np.isnan(spread)
     size = float(np.sqrt(np.mean(spread[present] ** 2))) if present.any() else 0.0
     if not present.any() or size <= 1e-12 * np.nanmax(np.abs(raw)):
-        record.put_aside({part.name: f"It is {'constant' if present.any() else 'mostly missing'}."})
+        record.put_aside(
+            {variable.name: f"It is {'constant' if present.any() else 'mostly missing'}."}
+        )
         return np.full(len(spread), np.nan)
     if not present.all():
-        record.notes.append(f"{part.name} has {counted(int((~present).sum()), 'masked cell')}.")
+        record.notes.append(f"{variable.name} has {counted(int((~present).sum()), 'masked cell')}.")
     return np.where(present, size, np.nan)
 
 
-def _area_weights(part: Part, sheet: Sheet) -> np.ndarray | float:
+def _area_weights(variable: InputVariable, source: InputSamples) -> np.ndarray | float:
     """So that the many small cells near a pole do not outvote the rest."""
-    areas = cell_areas(sheet.samples.dataset[[part.name]], part.name, sheet.samples.option)
-    if areas is None or not set(areas.squeeze().dims) <= set(part.template.dims):
+    areas = cell_areas(
+        source.samples.dataset[[variable.name]], variable.name, source.samples.option
+    )
+    if areas is None or not set(areas.squeeze().dims) <= set(variable.template.dims):
         return 1.0
-    flat = areas.squeeze().set_dims(dict(part.template.sizes)).to_numpy().ravel()
+    flat = areas.squeeze().set_dims(dict(variable.template.sizes)).to_numpy().ravel()
     return np.sqrt(np.maximum(flat / flat.mean(), 1e-6))

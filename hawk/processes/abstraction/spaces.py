@@ -12,7 +12,9 @@ MISSING = -1
 
 
 @dataclass(frozen=True)
-class Scale:
+class StateSpace:
+    """The finite domain of a variable: numbers, categories or bins."""
+
     states: list[State]
     edges: np.ndarray | None = None  # of the bins, where a continuous column is binned
 
@@ -55,7 +57,7 @@ class Scale:
         cuts = (rising[:-1] + rising[1:]) / 2 if self.edges is None else self.edges[1:-1]
         return np.where(np.isnan(numbers), MISSING, order[np.searchsorted(cuts, numbers, "right")])
 
-    def strangers(self, column: pd.Series) -> pd.Series:
+    def unknown_values(self, column: pd.Series) -> pd.Series:
         """The values that are neither a state nor missing."""
         codes = self.nearest(column)
         known = codes != MISSING

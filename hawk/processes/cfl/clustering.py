@@ -1,4 +1,4 @@
-"""Cluster rows into states, and decide how many there are."""
+"""Cluster rows into states by k-means, and choose the number of clusters."""
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -12,7 +12,7 @@ _MOST_ROWS = 20_000
 _BLOCKS = 20
 
 
-def is_gain(gains: np.ndarray) -> bool:
+def is_significant_gain(gains: np.ndarray) -> bool:
     """Whether the rows' gains are above 0 by two standard errors.
 
     Errors come from blocks of neighbouring rows, since neighbours in time are not independent.
@@ -76,7 +76,9 @@ def _losses(centres: np.ndarray, points: np.ndarray, outcomes: np.ndarray) -> np
 
 def _fewest_within_chance(losses: np.ndarray) -> int:
     best = min(losses, key=np.sum)
-    return next(count for count, loss in enumerate(losses, 1) if not is_gain(loss - best))
+    return next(
+        count for count, loss in enumerate(losses, 1) if not is_significant_gain(loss - best)
+    )
 
 
 def _fewest_with_most_gain(errors: np.ndarray) -> int:
