@@ -2,6 +2,7 @@
 
 import psutil
 import pytest
+import requests
 from owslib.wps import ComplexDataInput
 
 from tests.live import is_gone, until
@@ -116,3 +117,13 @@ def test_the_time_limit_holds_on_the_worker_and_waiting_for_one_is_free(shared, 
     stopped = server.run(action="spin", text="overtime")
     assert "stopped at its time limit of 2 seconds" in stopped["message"]
     assert is_gone(spy.pid_of("overtime"))
+
+
+def test_the_pages_internal_jobs_are_answered(shared):
+    web = f"{shared.server.root}/web"
+    files = {"dataset_train": ("river.csv", "date,flow\n2000-01-01,1.5\n2000-01-02,2.5\n")}
+    columns = requests.post(f"{web}/columns/pcmci", files=files, timeout=120)
+    assert columns.json() == {"measured": ["flow"], "others": ["date"]}
+    example = requests.post(f"{web}/example/pcmci", timeout=120).json()
+    assert set(example) == {"values", "files"}
+    assert example["files"]["dataset_train"]
