@@ -98,6 +98,13 @@ def test_all_that_can_stand_in_a_formula_are_definitions():
     assert "0.5 × tmax + 0.5 × tmin" in found["summary"]
 
 
+def test_exogenous_parts_of_a_sum_are_its_causes():
+    rain, snow = np.random.default_rng(0).normal(size=(2, 300))
+    table = pd.DataFrame({"rain": rain, "snow": snow, "target": (rain + snow).round(2)})
+    found = causal(table, exogenous=["rain", "snow"])
+    assert (found["definitions"], names(found)) == ([], {"rain": "causes", "snow": "causes"})
+
+
 def test_a_ratio_is_a_definition():
     table = lagged_cause(500, noise=1)
     table["rain"] = np.random.default_rng(1).uniform(50, 150, 500)

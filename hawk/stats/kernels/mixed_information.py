@@ -19,7 +19,7 @@ TIE = 1e-15  # distances that differ by less count as equal, as in the tefs pack
 type Points = tuple[int, int, int]  # start, stop and step
 
 
-class Samples(NamedTuple):
+class SortedSamples(NamedTuple):
     exact: np.ndarray  # samples × columns, sorted by column 1
     coarse: np.ndarray
     level: float
@@ -30,15 +30,17 @@ class Samples(NamedTuple):
     neighbours: int
 
 
-def arrange(columns: np.ndarray, first_group: int, width: int, neighbours: int) -> Samples:
+def arrange(columns: np.ndarray, first_group: int, width: int, neighbours: int) -> SortedSamples:
     columns = columns.take(np.argsort(columns[1], kind="stable"), axis=1)
     exact, table = np.ascontiguousarray(columns.T), digamma(np.arange(columns.shape[1] + 1))
     coarse, level = scan.coarse_copy(columns)
-    return Samples(exact, coarse, level, np.sort(columns[0]), table, first_group, width, neighbours)
+    return SortedSamples(
+        exact, coarse, level, np.sort(columns[0]), table, first_group, width, neighbours
+    )
 
 
 @kernel
-def with_each_group(terms: np.ndarray, samples: Samples, points: Points) -> None:
+def with_each_group(terms: np.ndarray, samples: SortedSamples, points: Points) -> None:
     """Set g is the shared columns and group g. The set past the last group is the shared alone."""
     exact, coarse, size = samples.exact, samples.coarse, samples.coarse.shape[1]
     rows = np.zeros((3, size), np.int16)
@@ -80,7 +82,7 @@ def with_each_group(terms: np.ndarray, samples: Samples, points: Points) -> None
 
 
 @kernel
-def without_each_group(terms: np.ndarray, samples: Samples, points: Points) -> None:
+def without_each_group(terms: np.ndarray, samples: SortedSamples, points: Points) -> None:
     """Set g is every column but group g. The set past the last group is every column.
 
     Leaving a group out changes a distance only where that group set it, and then to the runner-up.
@@ -141,7 +143,7 @@ def _distance(exact: np.ndarray, first: int, last: int, point: int, other: int) 
 
 
 @inline
-def _term(samples: Samples, point: int, pool: np.ndarray, count: int, bound: int) -> float:
+def _term(samples: SortedSamples, point: int, pool: np.ndarray, count: int, bound: int) -> float:
     """One point's share of the estimate.
 
     The pool's rows are the distances in the set, those in the target, and room to work in.

@@ -57,7 +57,7 @@ def find_causes(data: Prepared, settings: VerdictSettings, context: Context) -> 
     require_samples(data, len(usable), FEWEST_SAMPLES + 5, "the lags")
     additive, logarithms = stabilised(data)
     terms = Terms(additive, settings.lookback, raw.cyclic) if logarithms else raw
-    definitions = find_definitions(data)
+    definitions = find_definitions(data, settings.knowledge.exogenous)
     others = [one for one in data.features if data.names[one] not in definitions.names]
     judge = _Judge(terms, raw, data.names, others, settings)
 

@@ -18,13 +18,12 @@ from hawk.processes.causal.verdict.support import (
 
 def reach_verdict(fits: Fits, settings: VerdictSettings, context: Context) -> Verdict:
     data = fits.whole
-    causes = scored = find_causes(data, settings, context.part(0, 0.5))
-    if fits.are_two:
-        scored = find_causes(fits.scoring, settings, context.part(0.5, 0.85))
+    if fits.are_two:  # first, so that only one fit's terms are in memory at a time
+        skills = _skills(find_causes(fits.scoring, settings, context.part(0, 0.35)), fits.scoring)
+    causes = find_causes(data, settings, context.part(0.35, 0.85))
     context.report(0.85, "Verdict: slopes, skill and stability")
-    skills = {
-        fits.scoring.names[one]: skill_of(scored.fitted, one) for one in scored.fitted.drivers
-    }
+    if not fits.are_two:
+        skills = _skills(causes, data)
     bootstrap = BlockBootstrap(causes.tested.search.terms.train_times, settings.seed)
     drivers = [
         _driver(causes, one, data, bootstrap, skills.get(data.names[one]))
@@ -49,8 +48,14 @@ def reach_verdict(fits: Fits, settings: VerdictSettings, context: Context) -> Ve
         detectable_strength=detectable_strength(causes.tested),
         longest_lag=settings.lookback.reach,
         logarithms=[data.names[one] for one in causes.logarithms],
-        skill=skill_of(scored.fitted),
+        skill=skills[None],
     )
+
+
+def _skills(causes: Causes, data: Prepared) -> dict[str | None, Skill | None]:
+    """Of each driver by its name, and under None of all together."""
+    skills = [(data.names[one], skill_of(causes.fitted, one)) for one in causes.fitted.drivers]
+    return dict([(None, skill_of(causes.fitted)), *skills])
 
 
 def _driver(
