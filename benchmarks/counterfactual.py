@@ -133,10 +133,10 @@ def coverage(runs=200):
         "draws": 900,
     }
     for label, truth, data, options in (
-        ("Measured confounder, 750 rows", 3, confounded, table),
-        ("Front door, 750 rows", 3, confounded, table | {"hidden": "u"}),
-        ("Shared season and trend, 900 months", SLOPE, river, dated),
-        ("Lasting effect of rain, 540 months", 1 / 0.6, basin, series | {"outcome": "river_flow"}),
+        ("Measured confounder, 1,000 rows", 3, confounded, table),
+        ("Front door, 1,000 rows", 3, confounded, table | {"hidden": "u"}),
+        ("Shared season and trend, 1,200 months", SLOPE, river, dated),
+        ("Lasting effect of rain, 720 months", 1 / 0.6, basin, series | {"outcome": "river_flow"}),
     ):
         effects = pd.DataFrame(
             hawk.counterfactual(dataset_train=data(seed=seed), **options).to_dict()["effect"]
