@@ -1,8 +1,11 @@
 """How near the kernels come to the machine's limit, and each part of `causal` to its kernels."""
 
 import cProfile
+import os
 import pstats
 from pathlib import Path
+
+os.environ["NUMBA_ENABLE_SYS_MONITORING"] = "1"  # or else the profiler does not see the kernels
 
 import numpy as np
 from numba import njit

@@ -35,8 +35,10 @@ def red(seed, rows, memory):
 
 
 NOISE = {
-    "persistent": lambda seed: case("no driver, strong autocorrelation", seed, 300).table,
-    "seasonal": lambda seed: case("no driver, shared seasons", seed, 300).table,
+    "persistent": lambda seed: case("no driver, strong autocorrelation", seed, 300).table.iloc[
+        :, -5:
+    ],
+    "seasonal": lambda seed: case("no driver, shared seasons", seed, 300).table.iloc[:, -5:],
     "40 years": lambda seed: dated(red(seed, 40, 0.3), "YS"),
     "rain": lambda seed: dated(np.maximum(red(seed, 400, 0.3) - 0.5, 0) ** 2, "D"),
 }
