@@ -41,8 +41,7 @@ class HuberFit:
         self.terms, self.model = terms, model
         times = terms.train_times if times is None else times
         self.times = terms.usable(times, [Span(response, 0), *spans_in(model)])
-        self.design = terms.columns(model, self.times)
-        self.basis = orthonormal(self.design)
+        self.basis = orthonormal(terms.columns(model, self.times))
         truth = terms.values[response, self.times]
         residual = without(truth, self.basis)
         self.exhausted = len(self.times) < len(model) + FEWEST_SPARE or bool(

@@ -102,10 +102,9 @@ def spectral_ratio(terms: Terms, cause: int, effect: int, model: Model) -> float
     lags = [span.lags[-1] for span in spans_in(model) if span.variable == cause and span.width == 1]
     spans = [Span(effect, lag) for lag in range(1, _ORDER + 1)]
     spans += [Span(cause, lag) for lag in range(max([_ORDER, *lags]) + 1)]
-    fit = HuberFit(terms, effect, lines(spans))
-    if fit.exhausted:
+    if HuberFit(terms, effect, lines(spans)).exhausted:
         return 1.0
-    slopes = np.linalg.lstsq(fit.design.T, terms.values[effect, fit.times], 1e-7)[0]
+    slopes = terms.least_squares(effect, lines(spans))
     series = terms.table[cause, LINEAR, terms.start : terms.train_end]
     power = np.abs(np.fft.rfft(series))[1:] ** 2
     own, other = (

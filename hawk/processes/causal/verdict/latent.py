@@ -12,7 +12,6 @@ import numpy as np
 from scipy.optimize import minimize
 
 from hawk.processes.causal.kernels.factor_model import deviance_and_gradient
-from hawk.processes.causal.verdict.fit import HuberFit
 from hawk.processes.causal.verdict.lags import Span
 from hawk.processes.causal.verdict.subsets import best_subset, penalty
 from hawk.processes.causal.verdict.terms import Model, Terms, lines, spans_in
@@ -75,8 +74,7 @@ def _centred(rows: np.ndarray) -> np.ndarray:
 
 def _other_drivers(terms: Terms, variable: int, model: Model, pair: tuple[int, int]) -> np.ndarray:
     """Their fitted effect, at every training time."""
-    fit = HuberFit(terms, variable, model)
-    slopes = np.linalg.lstsq(fit.design.T, terms.values[variable, fit.times], 1e-7)[0][1:]
+    slopes = terms.least_squares(variable, model)[1:]
     effect, times = np.zeros(terms.train_end), np.arange(terms.start, terms.train_end)
     for term, slope in zip(model, slopes, strict=True):
         if all(span.variable not in (*pair, terms.slow_past) for span in term.spans):

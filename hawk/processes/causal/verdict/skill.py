@@ -28,17 +28,13 @@ def _gain(terms: Terms, model: Model, baseline: Model) -> Skill | None:
     truth = terms.values[terms.target, times]
     if len(times) < FEWEST_SPARE or not np.ptp(truth):
         return None
-    predicted, from_past = (_predict(terms, one, times) for one in (model, baseline))
+    predicted, from_past = (
+        terms.least_squares(terms.target, one) @ terms.columns(one, times)
+        for one in (model, baseline)
+    )
     r2, baseline_r2 = r2_score(truth, np.array([predicted, from_past])).tolist()
     saved, spread = (truth - from_past) ** 2 - (truth - predicted) ** 2, (truth - truth.mean()) ** 2
     # The gain is a ratio of two sums; this is the jackknife's change in it from each row.
     gain = r2 - baseline_r2
     interval = with_interval(gain, (saved - gain * spread) / (spread.sum() - spread).clip(1e-300))
     return Skill(r2, baseline_r2, gain, interval.low, interval.high)
-
-
-def _predict(terms: Terms, model: Model, times: np.ndarray) -> np.ndarray:
-    fitted = terms.usable(terms.train_times, [Span(terms.target, 0), *spans_in(model)])
-    truth = terms.values[terms.target, fitted]
-    slopes = np.linalg.lstsq(terms.columns(model, fitted).T, truth, 1e-7)[0]
-    return slopes @ terms.columns(model, times)

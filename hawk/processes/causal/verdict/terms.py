@@ -122,6 +122,11 @@ class Terms:
         """An intercept, then each term: columns × times."""
         return np.array([np.ones(len(times)), *(self.column(term, times) for term in terms)])
 
+    def least_squares(self, response: int, model: Model) -> np.ndarray:
+        """The intercept and each term's slope, on the training times at which all have values."""
+        times = self.usable(self.train_times, [Span(response, 0), *spans_in(model)])
+        return np.linalg.lstsq(self.columns(model, times).T, self.values[response, times], 1e-7)[0]
+
 
 def lines(spans: Iterable[Span]) -> Model:
     return tuple(Term((span,), LINEAR) for span in spans)
